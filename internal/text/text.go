@@ -1,0 +1,33 @@
+// Package text turns a file's bytes into the text that its author sees.
+package text
+
+import (
+	"bytes"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// HasBOM reports whether data starts with a UTF-8 or UTF-16 byte-order mark.
+func HasBOM(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xef\xbb\xbf")) ||
+		bytes.HasPrefix(data, []byte("\xff\xfe")) ||
+		bytes.HasPrefix(data, []byte("\xfe\xff"))
+}
+
+// Decode returns data as UTF-8 without its byte-order mark.
+// Data that has none is returned as it is, uncopied.
+func Decode(data []byte) []byte {
+	if !HasBOM(data) {
+		return data
+	}
+	// The decoders replace what they cannot read, so they do not fail.
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return decoded
+}
+
+// NewReader is Decode for a stream.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
