@@ -52,3 +52,11 @@ func KindOf(err error) Kind {
 	}
 	return Failure
 }
+
+// Finding is something that a check noticed.
+type Finding struct {
+	Problem string `json:"problem"`
+	Remedy  string `json:"remedy"`
+	// Fault tells what is broken from what is only worth knowing.
+	Fault bool `json:"fault"`
+}

@@ -1,0 +1,206 @@
+// Package rank orders texts by how well they answer a query: BM25 with names
+// and titles weighted up, plus a reward for terms that stand close together.
+// A text's score depends only on itself and on the Corpus, wherever those came from.
+package rank
+
+import (
+	"cmp"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"skillz/internal/token"
+)
+
+var (
+	saturation      = 1.2  // BM25's k1
+	lengthPenalty   = 0.75 // BM25's b
+	headWeight      = 2.0  // of a term in the name or title
+	pairWeight      = 0.5  // of two adjacent CJK characters, which also count singly
+	partWeight      = 0.5  // of a part of a camelCase word in the query
+	proximityWeight = 0.5
+)
+
+// Doc is a text to rank.
+type Doc struct {
+	Name, Title string
+	Body        []byte
+}
+
+// Hit is a document that matched.
+type Hit struct {
+	Doc   int // Its position among those given.
+	Score float64
+	Line  int    // The number of its best line.
+	Text  string // That line, shortened around the match.
+}
+
+// Corpus describes the collection in which documents compete.
+type Corpus struct {
+	Docs  int
+	Bytes int64
+	// Frequency holds, for each term of the query, how many documents have it.
+	Frequency []int
+}
+
+// Search returns the best of docs, best first, and all that match if limit is 0.
+func Search(query string, docs []Doc, limit int) []Hit {
+	q := Parse(query)
+	corpus := Corpus{Frequency: make([]int, len(q.Terms))}
+	readings := q.ReadAll(len(docs), func(i int) Doc { return docs[i] })
+	for _, reading := range readings {
+		corpus.Add(reading)
+	}
+	return q.Best(readings, corpus, limit)
+}
+
+// Reading is what a query found in one document.
+type Reading struct {
+	// Size is the length of the body, which a caller that read only part of it may correct.
+	Size     int64
+	body     []byte
+	head     []occurrence
+	text     []occurrence
+	matching bool
+}
+
+// Matching reports whether the document has a term and all required phrases.
+func (r Reading) Matching() bool { return r.matching }
+
+type occurrence struct {
+	term, position, offset int32
+}
+
+// Add counts a document in the corpus.
+func (c *Corpus) Add(r Reading) {
+	c.Docs++
+	c.Bytes += r.Size
+	var counted [MaxTerms]bool
+	for _, o := range slices.Concat(r.head, r.text) {
+		if !counted[o.term] {
+			counted[o.term] = true
+			c.Frequency[o.term]++
+		}
+	}
+}
+
+// ReadAll reads count documents in parallel.
+func (q *Query) ReadAll(count int, load func(i int) Doc) []Reading {
+	readings := make([]Reading, count)
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			r := reader{Query: q, known: map[string]int{}}
+			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+				readings[i] = r.read(load(i))
+			}
+		})
+	}
+	workers.Wait()
+	return readings
+}
+
+// reader remembers the term of each word that it has stemmed, or -1.
+type reader struct {
+	*Query
+	known map[string]int
+}
+
+func (r reader) read(doc Doc) Reading {
+	head := []byte(doc.Name + "\n" + doc.Title)
+	reading := Reading{Size: int64(len(doc.Body)), head: r.find(head), text: r.find(doc.Body)}
+	found := len(reading.head)+len(reading.text) > 0 || len(r.Terms) == 0 && len(r.phrases) > 0
+	if reading.matching = found && r.hasPhrases(head, doc.Body); reading.matching {
+		reading.body = doc.Body
+	}
+	return reading
+}
+
+func (r reader) find(text []byte) []occurrence {
+	var found []occurrence
+	var position int32
+	var pair []byte // Starts with the word before, if that was a character of the query.
+	for word := range token.Words(text) {
+		position++
+		term := -1
+		if r.starts[startOf(word.Text)] {
+			term = r.termOf(word.Text)
+		}
+		if term < 0 {
+			pair = pair[:0]
+			continue
+		}
+		found = append(found, occurrence{int32(term), position, int32(word.Offset)})
+		if len(pair) > 0 && word.Joined {
+			if term, ok := r.byStem[string(append(pair, word.Text...))]; ok && word.Kind == token.Character {
+				found = append(found, occurrence{int32(term), position, int32(word.Offset)})
+			}
+		}
+		if pair = pair[:0]; word.Kind == token.Character {
+			pair = append(pair, word.Text...)
+		}
+	}
+	return found
+}
+
+func (r reader) termOf(word []byte) int {
+	term, ok := r.known[string(word)]
+	if !ok {
+		if term, ok = r.byStem[stem(string(word))]; !ok {
+			term = -1
+		}
+		r.known[string(word)] = term
+	}
+	return term
+}
+
+// Best returns the best of the readings, best first, and all that match if
+// limit is 0. Of two with one score, the earlier comes first.
+func (q *Query) Best(readings []Reading, corpus Corpus, limit int) []Hit {
+	weights := make([]float64, len(q.Terms))
+	for i, term := range q.Terms {
+		have := float64(min(corpus.Frequency[i], corpus.Docs))
+		weights[i] = term.weight * math.Log(1+(float64(corpus.Docs)-have+0.5)/(have+0.5))
+	}
+	averageSize := float64(max(corpus.Bytes, 1)) / float64(max(corpus.Docs, 1))
+	var hits []Hit
+	for i, reading := range readings {
+		if reading.matching {
+			hits = append(hits, Hit{Doc: i, Score: reading.score(weights, averageSize)})
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	if limit > 0 && len(hits) > limit {
+		hits = hits[:limit]
+	}
+	for i := range hits {
+		hits[i].Line, hits[i].Text = q.bestLine(readings[hits[i].Doc], weights)
+	}
+	return hits
+}
+
+func (r Reading) score(weights []float64, averageSize float64) float64 {
+	type tally struct{ count, closeness float64 }
+	tallies := make([]tally, len(weights))
+	length := 1 - lengthPenalty + lengthPenalty*float64(r.Size)/averageSize
+	for _, o := range r.head {
+		tallies[o.term].count += headWeight
+	}
+	for i, o := range r.text {
+		tallies[o.term].count += 1 / length
+		if before := r.text[max(i-1, 0)]; before.term != o.term && before.position != o.position {
+			distance := float64(o.position - before.position)
+			tallies[o.term].closeness += weights[before.term] / (distance * distance * length)
+			tallies[before.term].closeness += weights[o.term] / (distance * distance * length)
+		}
+	}
+	saturate := func(x float64) float64 { return x * (saturation + 1) / (x + saturation) }
+	score := 0.0
+	for term, t := range tallies {
+		score += weights[term]*saturate(t.count) + proximityWeight*min(1, weights[term])*saturate(t.closeness)
+	}
+	return score
+}

@@ -1,0 +1,251 @@
+// Package token cuts text into what the index holds: words for ranking, and
+// grams for narrowing. The same text always gives the same tokens, which is how
+// the index later deletes them; any change to that must raise Version.
+package token
+
+import (
+	"bytes"
+	"iter"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Version names the rules by which an index was cut.
+const Version = "1/" + unicode.Version + "/" + norm.Version
+
+// Kind says what sort of word a Word is.
+type Kind uint8
+
+const (
+	// Plain is a word that SQLite's own tokenizer also finds in the text.
+	Plain Kind = iota
+	// Folded is a word that only our folding or segmentation brings out.
+	Folded
+	// Part is a piece of the camelCase word before it.
+	Part
+	// Character is one Chinese, Japanese or Korean character.
+	Character
+)
+
+// Word is a word without case, accents or compatibility forms.
+type Word struct {
+	Text []byte // Valid until the next word.
+	// Offset is where the word starts, or where its run does if that was normalized.
+	Offset int
+	Kind   Kind
+	// Joined reports that nothing separates the word from the one before.
+	Joined bool
+}
+
+// Words yields the words of text in order.
+func Words(text []byte) iter.Seq[Word] {
+	return func(yield func(Word) bool) {
+		c := cutter{yield: yield}
+		for i := 0; i < len(text) && !c.done; {
+			if class := asciiClasses[text[i]]; class == separator {
+				i++
+				continue
+			}
+			end, classes := i, separator
+			for ; end < len(text) && asciiClasses[text[end]] != separator; end++ {
+				classes |= asciiClasses[text[end]]
+			}
+			switch {
+			case classes&beyondASCII != 0:
+				c.mixed(text[i:end], i)
+			case classes&upper != 0:
+				c.cased(text[i:end], Word{Offset: i})
+			default:
+				c.done = !yield(Word{Text: text[i:end], Offset: i})
+			}
+			i = end
+		}
+	}
+}
+
+const (
+	separator uint8 = 0
+	lower     uint8 = 1 << iota
+	upper
+	beyondASCII
+)
+
+var asciiClasses = func() (classes [256]uint8) {
+	for b := range classes {
+		switch {
+		case b >= utf8.RuneSelf:
+			classes[b] = beyondASCII
+		case 'A' <= b && b <= 'Z':
+			classes[b] = upper
+		case 'a' <= b && b <= 'z', '0' <= b && b <= '9':
+			classes[b] = lower
+		}
+	}
+	return classes
+}()
+
+type cutter struct {
+	yield  func(Word) bool
+	done   bool
+	folded []byte
+}
+
+func (c *cutter) emit(word Word) {
+	c.done = c.done || !c.yield(word)
+}
+
+// mixed cuts text that goes beyond ASCII at its symbols and punctuation.
+func (c *cutter) mixed(text []byte, offset int) {
+	for i := 0; i < len(text); {
+		end, gap, normal := i, 0, true
+		for end < len(text) {
+			r, size := utf8.DecodeRune(text[end:])
+			if !isCommonHan(r) {
+				if !IsWordRune(r) {
+					gap = size
+					break
+				}
+				normal = normal && r < utf8.RuneSelf
+			}
+			end += size
+		}
+		run, kind := text[i:end], Folded
+		if !normal && !norm.NFKC.IsNormal(run) {
+			c.run(norm.NFKC.Bytes(run), offset+i, false, kind)
+		} else {
+			if len(run) == len(text) {
+				kind = Plain
+			}
+			c.run(run, offset+i, true, kind)
+		}
+		i = end + gap
+	}
+}
+
+// run cuts unbroken, normalized text into characters and the words between them.
+func (c *cutter) run(run []byte, offset int, inPlace bool, kind Kind) {
+	for i := 0; i < len(run); {
+		word := Word{Offset: offset, Joined: i > 0, Kind: Folded}
+		if inPlace {
+			word.Offset += i
+		}
+		r, size := utf8.DecodeRune(run[i:])
+		if IsCharacter(r) {
+			word.Text, word.Kind = run[i:i+size], Character
+			c.emit(word)
+			i += size
+			continue
+		}
+		if size = bytes.IndexFunc(run[i:], IsCharacter); size < 0 {
+			size = len(run) - i
+		}
+		if size == len(run) {
+			word.Kind = kind
+		}
+		c.cased(run[i:i+size], word)
+		i += size
+	}
+}
+
+// cased emits a word that may have capitals, and then its camelCase parts.
+func (c *cutter) cased(text []byte, word Word) {
+	var simple bool
+	c.folded, simple = appendFolded(c.folded[:0], text)
+	if word.Text = c.folded; len(word.Text) == 0 {
+		return
+	}
+	if !simple {
+		word.Kind = Folded
+	}
+	c.emit(word)
+	end := partEnd(text)
+	if end == len(text) {
+		return
+	}
+	for len(text) > 0 {
+		c.folded, _ = appendFolded(c.folded[:0], text[:end])
+		if len(c.folded) > 1 {
+			c.emit(Word{Text: c.folded, Offset: word.Offset, Kind: Part, Joined: true})
+		}
+		text = text[end:]
+		end = partEnd(text)
+	}
+}
+
+// partEnd returns the length of the first part of a name such as parseHTTPHeader.
+func partEnd(name []byte) int {
+	isUpper := func(i int) bool { return 'A' <= name[i] && name[i] <= 'Z' }
+	isLower := func(i int) bool { return i < len(name) && 'a' <= name[i] && name[i] <= 'z' }
+	for i := 1; i < len(name); i++ {
+		// Two small letters must follow an acronym, so that URLs stays whole.
+		if isUpper(i) && (!isUpper(i-1) || isLower(i+1) && isLower(i+2)) && name[i-1] < utf8.RuneSelf {
+			return i
+		}
+	}
+	return len(name)
+}
+
+// Fold returns text without case, accents or compatibility forms.
+func Fold(text []byte) []byte {
+	folded, _ := appendFolded(nil, norm.NFKC.Bytes(text))
+	return folded
+}
+
+// appendFolded appends NFKC text without case or accents. The folding was
+// simple if it did no more than SQLite's tokenizer is sure to do.
+func appendFolded(folded, text []byte) (_ []byte, simple bool) {
+	simple = true
+	for i := 0; i < len(text); {
+		if b := text[i]; b < utf8.RuneSelf {
+			folded = append(folded, lowerASCII(b))
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		if decomposed := norm.NFD.Properties(text[i:]).Decomposition(); decomposed != nil {
+			if last, _ := utf8.DecodeLastRune(decomposed); isAccent(last) {
+				r, _ = utf8.DecodeRune(decomposed)
+				simple = false
+			}
+		}
+		i += size
+		switch small := unicode.ToLower(unicode.ToUpper(r)); {
+		case isAccent(r):
+			simple = false
+		case small == 'ß':
+			folded, simple = append(folded, "ss"...), false
+		default:
+			folded = utf8.AppendRune(folded, small)
+			simple = simple && small == r
+		}
+	}
+	return folded, simple
+}
+
+func lowerASCII(b byte) byte {
+	if asciiClasses[b] == upper {
+		return b | 0x20
+	}
+	return b
+}
+
+func isAccent(r rune) bool { return 0x300 <= r && r <= 0x36f }
+
+func isCommonHan(r rune) bool { return 0x4e00 <= r && r <= 0x9fff }
+
+// IsWordRune reports whether r can be in a word.
+func IsWordRune(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsNumber(r) ||
+		unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
+}
+
+// IsCharacter reports whether r is a word by itself: Han, kana or Hangul.
+func IsCharacter(r rune) bool {
+	if r < 0x1100 {
+		return false
+	}
+	return isCommonHan(r) || r == 'ー' || r == '〇' ||
+		unicode.IsLetter(r) && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+}
