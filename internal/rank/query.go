@@ -79,7 +79,7 @@ func (q *Query) addTerms(text []byte, quoted, keepStopWords bool) {
 func (q *Query) add(term Term) {
 	if i, ok := q.byStem[term.Stem]; ok {
 		q.Terms[i].Required = q.Terms[i].Required || term.Required
-		q.Terms[i].weight = max(q.Terms[i].weight, term.weight)
+		q.Terms[i].weight += term.weight
 		return
 	}
 	if len(q.Terms) < MaxTerms {

@@ -6,19 +6,18 @@ package rank
 import (
 	"cmp"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"skillz/internal/parallel"
 	"skillz/internal/token"
 )
 
-var (
+// These did best on an English and a Chinese ranking set together.
+const (
 	saturation      = 1.2  // BM25's k1
-	lengthPenalty   = 0.75 // BM25's b
+	lengthPenalty   = 0.85 // BM25's b
 	headWeight      = 2.0  // of a term in the name or title
-	pairWeight      = 0.5  // of two adjacent CJK characters, which also count singly
+	pairWeight      = 0.3  // of two adjacent CJK characters, which also count singly
 	partWeight      = 0.5  // of a part of a camelCase word in the query
 	proximityWeight = 0.5
 )
@@ -89,17 +88,12 @@ func (c *Corpus) Add(r Reading) {
 // ReadAll reads count documents in parallel.
 func (q *Query) ReadAll(count int, load func(i int) Doc) []Reading {
 	readings := make([]Reading, count)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			r := reader{Query: q, known: map[string]int{}}
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-				readings[i] = r.read(load(i))
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Spans(count, 1+count/16, func(from, to int) {
+		r := reader{Query: q, known: map[string]int{}}
+		for i := from; i < to; i++ {
+			readings[i] = r.read(load(i))
+		}
+	})
 	return readings
 }
 

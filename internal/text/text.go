@@ -31,3 +31,15 @@ func Decode(data []byte) []byte {
 func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
+
+// Continue returns addition as it must be written after a file that starts
+// with head: UTF-8 added to UTF-16 would read as noise.
+func Continue(head []byte, addition io.Reader) io.Reader {
+	order := unicode.LittleEndian
+	if bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		order = unicode.BigEndian
+	} else if !bytes.HasPrefix(head, []byte("\xff\xfe")) {
+		return addition
+	}
+	return transform.NewReader(NewReader(addition), unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder())
+}

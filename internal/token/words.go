@@ -23,7 +23,7 @@ const (
 	Plain Kind = iota
 	// Folded is a word that only our folding or segmentation brings out.
 	Folded
-	// Part is a piece of the camelCase word before it.
+	// Part is a piece of the word before it, such as camelCase or utf8.
 	Part
 	// Character is one Chinese, Japanese or Korean character.
 	Character
@@ -55,7 +55,7 @@ func Words(text []byte) iter.Seq[Word] {
 			switch {
 			case classes&beyondASCII != 0:
 				c.mixed(text[i:end], i)
-			case classes&upper != 0:
+			case classes&upper != 0 || classes == lower|digit:
 				c.cased(text[i:end], Word{Offset: i})
 			default:
 				c.done = !yield(Word{Text: text[i:end], Offset: i})
@@ -69,6 +69,7 @@ const (
 	separator uint8 = 0
 	lower     uint8 = 1 << iota
 	upper
+	digit
 	beyondASCII
 )
 
@@ -79,8 +80,10 @@ var asciiClasses = func() (classes [256]uint8) {
 			classes[b] = beyondASCII
 		case 'A' <= b && b <= 'Z':
 			classes[b] = upper
-		case 'a' <= b && b <= 'z', '0' <= b && b <= '9':
+		case 'a' <= b && b <= 'z':
 			classes[b] = lower
+		case '0' <= b && b <= '9':
+			classes[b] = digit
 		}
 	}
 	return classes
@@ -149,7 +152,7 @@ func (c *cutter) run(run []byte, offset int, inPlace bool, kind Kind) {
 	}
 }
 
-// cased emits a word that may have capitals, and then its camelCase parts.
+// cased emits a word that may have capitals or digits, and then its parts.
 func (c *cutter) cased(text []byte, word Word) {
 	var simple bool
 	c.folded, simple = appendFolded(c.folded[:0], text)
@@ -160,27 +163,33 @@ func (c *cutter) cased(text []byte, word Word) {
 		word.Kind = Folded
 	}
 	c.emit(word)
-	end := partEnd(text)
-	if end == len(text) {
+	parts, digits := 0, false
+	for rest := text; len(rest) > 0; parts++ {
+		digits = digits || asciiClasses[rest[0]] == digit
+		rest = rest[partEnd(rest):]
+	}
+	// Many parts with digits among them make a hash, not a name.
+	if parts == 1 || digits && parts > 5 {
 		return
 	}
 	for len(text) > 0 {
+		end := partEnd(text)
 		c.folded, _ = appendFolded(c.folded[:0], text[:end])
-		if len(c.folded) > 1 {
+		if len(c.folded) > 1 || asciiClasses[text[0]] == digit {
 			c.emit(Word{Text: c.folded, Offset: word.Offset, Kind: Part, Joined: true})
 		}
 		text = text[end:]
-		end = partEnd(text)
 	}
 }
 
-// partEnd returns the length of the first part of a name such as parseHTTPHeader.
+// partEnd returns the length of the first part of a name such as parseHTTPHeader or sha256.
 func partEnd(name []byte) int {
-	isUpper := func(i int) bool { return 'A' <= name[i] && name[i] <= 'Z' }
-	isLower := func(i int) bool { return i < len(name) && 'a' <= name[i] && name[i] <= 'z' }
+	isLower := func(i int) bool { return i < len(name) && asciiClasses[name[i]] == lower }
 	for i := 1; i < len(name); i++ {
+		before, here := asciiClasses[name[i-1]], asciiClasses[name[i]]
 		// Two small letters must follow an acronym, so that URLs stays whole.
-		if isUpper(i) && (!isUpper(i-1) || isLower(i+1) && isLower(i+2)) && name[i-1] < utf8.RuneSelf {
+		hump := here == upper && (before == lower || before == upper && isLower(i+1) && isLower(i+2))
+		if hump || (before == digit) != (here == digit) {
 			return i
 		}
 	}

@@ -1,0 +1,166 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"runtime"
+	"strings"
+)
+
+// Folder is an open folder of the store. It never follows a link, and opens
+// only visible names, so nothing reached through it lies outside the store.
+type Folder struct {
+	Key    Key
+	handle folderHandle
+}
+
+// Content is an open file.
+type Content interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// OpenFolder opens the folder under key, "" being the root.
+func (s *Store) OpenFolder(key Key) (*Folder, error) {
+	handle, err := openRootHandle(s.root)
+	if err != nil {
+		return nil, err
+	}
+	folder := &Folder{handle: handle}
+	if key == "" {
+		return folder, nil
+	}
+	for name := range strings.SplitSeq(string(key), "/") {
+		parent := folder
+		folder, err = parent.OpenFolder(name)
+		parent.Close()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return folder, nil
+}
+
+// OpenFolder opens a subfolder.
+func (f *Folder) OpenFolder(name string) (*Folder, error) {
+	if !reachable(name) {
+		return nil, fs.ErrNotExist
+	}
+	handle, err := f.handle.openFolder(name)
+	if err != nil {
+		return nil, err
+	}
+	return &Folder{f.Key.Join(name), handle}, nil
+}
+
+// Open opens a file.
+func (f *Folder) Open(name string) (Content, error) {
+	if !reachable(name) {
+		return nil, fs.ErrNotExist
+	}
+	return f.handle.openFile(name)
+}
+
+// Stat looks at a name. One that is not there is of kind Missing, and no error.
+func (f *Folder) Stat(name string) (Info, error) {
+	if !reachable(name) {
+		return Info{}, nil
+	}
+	info, err := f.handle.stat(name)
+	if err != nil && errors.Is(err, fs.ErrNotExist) {
+		return Info{}, nil
+	}
+	return info, err
+}
+
+// Info looks at the folder itself.
+func (f *Folder) Info() (Info, error) { return f.handle.stat(".") }
+
+// List calls each for every visible name, in no order. A Folder is listed only once.
+func (f *Folder) List(each func(name string, kind Kind)) error {
+	var failure error
+	err := f.handle.list(func(name string, kind Kind) {
+		if !Visible(name) {
+			return
+		}
+		if kind == Missing {
+			info, err := f.Stat(name)
+			kind, failure = info.Kind, errors.Join(failure, err)
+		}
+		if kind != Missing {
+			each(name, kind)
+		}
+	})
+	return errors.Join(err, failure)
+}
+
+// Close releases the folder.
+func (f *Folder) Close() { f.handle.close() }
+
+func reachable(name string) bool {
+	return Visible(name) && (runtime.GOOS != "windows" || !strings.ContainsAny(name, `\:`))
+}
+
+// Cursor reaches files by key. It keeps the last folder open, so keys in order
+// cost one call each. It is for one goroutine.
+type Cursor struct {
+	store  *Store
+	folder *Folder
+}
+
+// Cursor returns a new cursor, to be closed.
+func (s *Store) Cursor() *Cursor { return &Cursor{store: s} }
+
+func (c *Cursor) enter(key Key) (name string, err error) {
+	folder, name := key.Split()
+	if c.folder == nil || c.folder.Key != folder {
+		c.Close()
+		c.folder, err = c.store.OpenFolder(folder)
+	}
+	return name, err
+}
+
+// Open opens a file.
+func (c *Cursor) Open(key Key) (Content, error) {
+	name, err := c.enter(key)
+	if err != nil {
+		return nil, err
+	}
+	return c.folder.Open(name)
+}
+
+// Stat is Folder.Stat by key.
+func (c *Cursor) Stat(key Key) (Info, error) {
+	name, err := c.enter(key)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Info{}, nil
+	}
+	if err != nil {
+		return Info{}, err
+	}
+	return c.folder.Stat(name)
+}
+
+// Read returns up to size bytes from the start of a file.
+func (c *Cursor) Read(key Key, size int64) ([]byte, error) {
+	file, err := c.Open(key)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, size)
+	n, err := file.ReadAt(data, 0)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return data[:n], err
+}
+
+// Close releases the open folder.
+func (c *Cursor) Close() {
+	if c.folder != nil {
+		c.folder.Close()
+		c.folder = nil
+	}
+}
