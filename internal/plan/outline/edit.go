@@ -1,0 +1,194 @@
+package outline
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"skillz/internal/fault"
+	"skillz/internal/text"
+)
+
+// splice replaces a range of the source.
+type splice struct {
+	start, end int
+	text       string
+}
+
+// apply returns the source with the splices made, once a fresh parse has shown
+// that the plan then reads as intended.
+func (o *Outline) apply(intended func(edited *Outline) bool, splices ...splice) ([]byte, error) {
+	slices.SortFunc(splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
+	var source []byte
+	done := 0
+	for _, s := range splices {
+		source = append(append(source, o.source[done:max(done, s.start)]...), s.text...)
+		done = max(done, s.end)
+	}
+	source = append(source, o.source[done:]...)
+	edited, err := Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	if !intended(edited) {
+		return nil, errors.New("the plan would not read as intended after this edit; look for a code fence or a comment that is never closed")
+	}
+	return source, nil
+}
+
+// insertAfter adds lines after the line of that index, which is -1 in an empty plan.
+func (o *Outline) insertAfter(index int, lines ...string) splice {
+	if index < 0 {
+		return splice{text: strings.Join(lines, "\n") + "\n"}
+	}
+	eol, at := text.LineEnding([]byte(o.source[:o.lines[0].to])), o.lines[index].to
+	if !strings.HasSuffix(o.source[:at], "\n") {
+		return splice{at, at, eol + strings.Join(lines, eol)}
+	}
+	return splice{at, at, strings.Join(lines, eol) + eol}
+}
+
+// Find returns the index of the phase with that number.
+func (o *Outline) Find(number string) (int, error) {
+	if n, rest := cutNumber(number); rest == "" {
+		number = n
+	}
+	var numbers, sharing []string
+	for i, phase := range o.Phases {
+		if strings.TrimLeft(phase.Number, "0") == strings.TrimLeft(number, "0") && number != "" {
+			return i, nil
+		}
+		if strings.HasPrefix(phase.Number, number+"#") {
+			sharing = append(sharing, phase.Number)
+		}
+		numbers = append(numbers, phase.Number)
+	}
+	switch {
+	case sharing != nil:
+		return 0, fault.Usagef("several phases have the number %s; choose one of %s", number, text.Clip(strings.Join(sharing, ", "), 200))
+	case numbers == nil:
+		return 0, fault.Missf("phase %s not found: the plan has no phases", number)
+	}
+	return 0, fault.Missf("phase %s not found; the plan has %s", number, text.Clip(strings.Join(numbers, ", "), 200))
+}
+
+// SetStatus returns the plan with the status of the phase at that index changed
+// where it is written, or else written down.
+func (o *Outline) SetStatus(index int, status Status) ([]byte, error) {
+	phase := o.Phases[index]
+	head := o.lines[phase.first]
+	var splices []splice
+	for i, m := range phase.marks {
+		word := string(status)
+		switch {
+		case m.checkbox && status == Complete:
+			word = "x"
+		case m.checkbox && (i > 0 || status == Pending && !phase.Inferred && !o.hasTicks(phase)):
+			word = " "
+		case emojiStatus(firstRune(o.source[m.start:])) != Unknown && m.end <= head.to && !head.isRow():
+			word = "[" + word + "]"
+		case m.start == m.end && o.source[m.start-1] != ' ':
+			word = " " + word
+		}
+		if m.status != status || phase.Inferred {
+			splices = append(splices, splice{m.start, m.end, word})
+		}
+	}
+	if len(phase.marks) == 0 {
+		splices = append(splices, o.firstStatus(phase, status))
+	}
+	return o.apply(func(edited *Outline) bool {
+		return len(edited.Phases) == len(o.Phases) && edited.Phases[index].Status == status
+	}, splices...)
+}
+
+func (o *Outline) hasTicks(phase Phase) bool {
+	_, parts := o.evidence(o.lines[phase.first+1 : phase.end])
+	return parts.Complete > 0
+}
+
+// firstStatus gives a status to a phase that has none written down.
+func (o *Outline) firstStatus(phase Phase, status Status) splice {
+	head := o.lines[phase.first]
+	if head.level == 0 {
+		at := head.offset("")
+		return splice{at, at, " [" + string(status) + "]"}
+	}
+	if o.isChinese() {
+		return o.insertAfter(phase.first, "- **状态：** "+string(status))
+	}
+	return o.insertAfter(phase.first, "- **Status:** "+string(status))
+}
+
+// SetNext returns the plan with its next step replaced. Comments in that section stay.
+func (o *Outline) SetNext(next string) ([]byte, error) {
+	written := Escape(next)
+	var splices []splice
+	for _, l := range o.field(nextSection) {
+		switch {
+		case l.text == "":
+		case splices == nil:
+			splices = append(splices, splice{l.start, l.offset(""), written})
+		case strings.TrimSpace(o.source[l.from:l.to]) == l.text:
+			splices = append(splices, splice{l.from, l.to, ""})
+		default:
+			splices = append(splices, splice{l.start, l.offset(""), ""})
+		}
+	}
+	if splices == nil {
+		splices = append(splices, o.firstNext(written))
+	}
+	return o.apply(func(edited *Outline) bool {
+		return edited.Next == unescape(written) && edited.Counts == o.Counts
+	}, splices...)
+}
+
+// firstNext fills an empty section, or adds one at the end.
+func (o *Outline) firstNext(written string) splice {
+	body, heading := o.section(nextSection)
+	switch {
+	case heading >= 0 && len(body) == 0:
+		return o.insertAfter(heading, written, "")
+	case heading >= 0:
+		return o.insertAfter(heading, written)
+	case o.isChinese():
+		return o.insertAfter(len(o.lines)-1, "", "## 下一步", written)
+	}
+	return o.insertAfter(len(o.lines)-1, "", "## Next Step", written)
+}
+
+// isChinese reports whether the plan's own headings are, so that added ones match.
+func (o *Outline) isChinese() bool {
+	return slices.ContainsFunc(o.lines, func(l line) bool {
+		return l.section != noSection && unicode.Is(unicode.Han, firstRune(skipDecoration(l.text)))
+	})
+}
+
+// Escape returns s as one line of Markdown that opens no heading, fence or comment.
+func Escape(s string) string {
+	s = strings.Join(strings.Fields(s), " ")
+	for _, opener := range [...]string{"<!--", "```", "~~~"} {
+		s = strings.ReplaceAll(s, opener, backslashed(opener))
+	}
+	if strings.HasPrefix(s, "#") || s != "" && strings.Trim(s, "-=*_ ") == "" {
+		return `\` + s
+	}
+	return s
+}
+
+func unescape(s string) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	for _, opener := range [...]string{"<!--", "```", "~~~"} {
+		s = strings.ReplaceAll(s, backslashed(opener), opener)
+	}
+	if len(s) > 1 && s[0] == '\\' && strings.IndexByte("#-=*_", s[1]) >= 0 {
+		return s[1:]
+	}
+	return s
+}
+
+func backslashed(s string) string { return `\` + strings.Join(strings.Split(s, ""), `\`) }

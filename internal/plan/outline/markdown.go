@@ -1,0 +1,235 @@
+package outline
+
+import (
+	"bytes"
+	"fmt"
+	"sort"
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+)
+
+// maxNesting bounds lists and quotes, whose depth multiplies the cost of every later line.
+const maxNesting = 64
+
+// line is a line of the plan with its place in the Markdown structure.
+type line struct {
+	from, to int    // The whole line in the source, with its ending.
+	start    int    // Where text starts in the source.
+	text     string // Trimmed, with comments blanked; of a heading, without its marks.
+	level    int    // Of a heading, else 0.
+	section  sectionKind
+	item     bool // It opens a list item that is inside no other.
+	listed   bool // It is inside a list.
+	code     bool
+	rule     bool
+	inPhase  bool
+}
+
+// offset returns where rest, a suffix of the line's text, starts in the source.
+func (l line) offset(rest string) int { return l.start + len(l.text) - len(rest) }
+
+// scan splits source into lines, and lets the Markdown parser say what each is.
+func scan(source []byte) ([]line, error) {
+	s := scanner{source: source, visible: bytes.Clone(source)}
+	s.lines = make([]line, 0, bytes.Count(source, []byte("\n"))+1)
+	from := 0
+	for raw := range bytes.Lines(source) {
+		if nesting(raw) > maxNesting {
+			return nil, fmt.Errorf("line %d nests lists or quotes more than %d deep", len(s.lines)+1, maxNesting)
+		}
+		s.lines = append(s.lines, line{from: from, to: from + len(raw)})
+		from += len(raw)
+	}
+	s.mark(newParser(source).Parse(source))
+	visible := string(s.visible)
+	for i := range s.lines {
+		l := &s.lines[i]
+		rest := strings.TrimLeftFunc(visible[l.from:l.to], unicode.IsSpace)
+		l.start, l.text = l.to-len(rest), strings.TrimRightFunc(rest, unicode.IsSpace)
+		l.settleHeading()
+	}
+	return s.lines, nil
+}
+
+// nesting estimates from a line's indentation and markers how deep it opens a list or quote.
+func nesting(raw []byte) int {
+	indent, markers := 0, 0
+	for i, c := range raw {
+		switch {
+		case c == ' ' && markers == 0:
+			indent++
+		case c == '\t' && markers == 0:
+			indent += 4
+		case c == '>', strings.IndexByte("-*+.)", c) >= 0 && i+1 < len(raw) && raw[i+1] <= ' ':
+			markers++
+		case c == ' ', c == '\t', c >= '0' && c <= '9':
+		default:
+			return markers + min(markers, 1)*indent/2
+		}
+	}
+	return markers + min(markers, 1)*indent/2
+}
+
+func newParser(source []byte) parser.Parser {
+	options := []parser.Option{parser.WithDefaultParsers(false), parser.WithBlockParsers(
+		util.Prioritized(parser.NewSetextHeadingParser(), 100),
+		util.Prioritized(parser.NewThematicBreakParser(), 200),
+		util.Prioritized(parser.NewListParser(), 300),
+		util.Prioritized(parser.NewListItemParser(), 400),
+		util.Prioritized(parser.NewCodeBlockParser(), 500),
+		util.Prioritized(parser.NewATXHeadingParser(), 600),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+		util.Prioritized(parser.NewBlockquoteParser(), 800),
+		util.Prioritized[parser.BlockParser](commentParser{parser.NewHTMLBlockParser()}, 900),
+		util.Prioritized(parser.NewParagraphParser(), 1000),
+	)}
+	if bytes.Contains(source, []byte("<!--")) {
+		options = append(options, parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewRawHTMLParser(), 200),
+		))
+	}
+	return parser.New(options...)
+}
+
+// commentParser opens no HTML block but a comment, so that the phases after a
+// tag such as <details> are still read.
+type commentParser struct{ parser.BlockParser }
+
+func (p commentParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if line, _ := reader.PeekLine(); !bytes.HasPrefix(bytes.TrimSpace(line), []byte("<!--")) {
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, reader, pc)
+}
+
+type scanner struct {
+	source, visible []byte
+	lines           []line
+}
+
+func (s *scanner) index(offset int) int {
+	return sort.Search(len(s.lines)-1, func(i int) bool { return s.lines[i].to > offset })
+}
+
+func (s *scanner) at(offset int) *line { return &s.lines[s.index(offset)] }
+
+// mark records on the lines what the top-level blocks and their descendants are.
+func (s *scanner) mark(document ast.Node) {
+	for block := document.FirstChild(); block != nil; block = block.NextSibling() {
+		switch block := block.(type) {
+		case *ast.Heading:
+			s.markHeading(block)
+		case *ast.ThematicBreak:
+			s.at(block.Pos()).rule = true
+		case *ast.List:
+			end := len(s.lines)
+			if next := block.NextSibling(); next != nil {
+				end = s.index(next.Pos())
+			}
+			for i := s.index(block.Pos()); i < end; i++ {
+				s.lines[i].listed = true
+			}
+			for item := block.FirstChild(); item != nil; item = item.NextSibling() {
+				s.at(item.Pos()).item = true
+			}
+		}
+		s.markHidden(block)
+	}
+}
+
+// markHeading takes underlined text for a heading only when it reads as one:
+// people put a rule straight after a status line, and mean a rule.
+func (s *scanner) markHeading(heading *ast.Heading) {
+	first := s.index(heading.Pos())
+	if heading.HeadingKind == ast.HeadingKindATX {
+		s.lines[first].level = heading.Level
+		return
+	}
+	underline := &s.lines[min(first+len(heading.Source()), len(s.lines)-1)]
+	title := strings.TrimSpace(string(s.source[s.lines[first].from:s.lines[first].to]))
+	_, _, isPhase := phaseNumber(title)
+	if len(heading.Source()) > 1 || heading.Level > 1 && !isPhase && sectionNamed(title) == noSection {
+		underline.rule = true
+		return
+	}
+	s.lines[first].level, s.lines[first].to = heading.Level, underline.to
+	s.blank(underline.from, underline.to)
+	underline.from = underline.to
+}
+
+func (s *scanner) markHidden(node ast.Node) {
+	switch node := node.(type) {
+	case *ast.CodeBlock:
+		if node.CodeBlockKind == ast.CodeBlockKindFenced {
+			first := s.index(node.Pos())
+			for i := range len(node.Value.Segments()) + 1 {
+				s.lines[min(first+i, len(s.lines)-1)].code = true
+			}
+		}
+	case *ast.HTMLBlock:
+		if segments := node.Value.Segments(); len(segments) > 0 {
+			s.blankComments(segments[0].Start, segments[len(segments)-1].Stop)
+		}
+	case *ast.RawHTML:
+		if indices := node.Value.Indices(); len(indices) > 0 {
+			s.blankComments(indices[0].Start, indices[len(indices)-1].Stop)
+		}
+	}
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		s.markHidden(child)
+	}
+}
+
+func (s *scanner) blankComments(from, to int) {
+	for {
+		open := bytes.Index(s.source[from:to], []byte("<!--"))
+		if open < 0 {
+			return
+		}
+		from += open
+		end := to
+		if n := bytes.Index(s.source[from:to], []byte("-->")); n >= 0 {
+			end = from + n + len("-->")
+		}
+		s.blank(from, end)
+		from = end
+	}
+}
+
+func (s *scanner) blank(from, to int) {
+	for i := from; i < to; i++ {
+		s.visible[i] = ' '
+	}
+}
+
+// settleHeading takes the marks off a heading. It also accepts "###阶段 1",
+// which Markdown does not, for want of a space.
+func (l *line) settleHeading() {
+	if l.code {
+		return
+	}
+	title := strings.TrimLeft(l.text, "#")
+	marks := len(l.text) - len(title)
+	title = strings.TrimLeftFunc(title, unicode.IsSpace)
+	if l.level == 0 && marks > 0 && marks <= 6 {
+		if _, _, isPhase := phaseNumber(title); isPhase || sectionNamed(title) != noSection {
+			l.level = marks
+		}
+	}
+	if l.level == 0 {
+		return
+	}
+	l.start, l.text = l.offset(title), title
+	if open := strings.TrimRight(title, "#"); strings.HasSuffix(open, " ") {
+		l.text = strings.TrimSpace(open)
+	}
+	if l.level > 1 {
+		l.section = sectionNamed(l.text)
+	}
+}

@@ -1,0 +1,228 @@
+package outline
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func parse(t testing.TB, source string) *Outline {
+	t.Helper()
+	o, err := Parse([]byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return o
+}
+
+// summary spells each phase as number=status, with a ? after an inferred one.
+func summary(o *Outline) string {
+	var phases []string
+	for _, p := range o.Phases {
+		phases = append(phases, p.Number+"="+string(p.Status)+map[bool]string{true: "?"}[p.Inferred])
+	}
+	return strings.Join(phases, " ")
+}
+
+var forms = []struct{ name, source, want string }{
+	{"English", "### Phase 1: A\n- **Status:** complete\n### Phase 2: B\n- **Status:** in_progress\n### Phase 3: C\n- **Status:** pending\n", "1=complete 2=in_progress 3=pending"},
+	{"Spanish", "## Fases\n### Fase 1: A\n- **Estado:** in_progress\n### Fase 2: B\n- **Status:** pending\n", "1=in_progress 2=pending"},
+	{"Chinese", "## 当前阶段\n阶段 1\n### 阶段 1：甲\n- **状态：** complete\n### 階段 2：乙\n- **狀態：** pending\n", "1=complete 2=pending"},
+	{"Arabic", "### المرحلة 1: أ\n- **الحالة:** complete\n### المرحلة ٢: ب\n- **الحالة:** pending\n", "1=complete 2=pending"},
+	{"Chinese numbering", "## 阶段1\n**状态**: 已完成\n## 第 2 阶段 - 乙\n-**状态：**进行中\n## 第三阶段\n状态：未开始\n## 阶段十二\n状态: 完成（昨天）\n", "1=complete 2=in_progress 3=pending 12=complete"},
+	{"full width", "###　阶段　１：甲\n＊＊Ｓｔａｔｕｓ：＊＊　ｃｏｍｐｌｅｔｅ\n###阶段2API【进行中】\n", "1=complete 2=in_progress"},
+	{"any case", "### PHASE 1 — A\n**Status:** Complete\n### phase 2 - B\n**Status**: complete\n### Phase 3\nSTATUS: In Progress, mostly\n", "1=complete 2=complete 3=in_progress"},
+	{"decorated", "### 1. **Phase 1**: A\n> Status: ✅ done\n### 🚀 Phase 2\n_Status:_ `planned`\n### Phase 3\nStatus: 🔄\n", "1=complete 2=pending 3=in_progress"},
+	{"inline", "### Phase 1: A [complete]\n### Phase 2: B\n- **Status:** complete\n### Phase 3: C (in progress)\n### Phase 4 ✅\n### [pending] Phase 5\n### Phase 6: F — done\n", "1=complete 2=complete 3=in_progress 4=complete 5=pending 6=complete"},
+	{"words that are no marker", "### Phase 1: Export (pending orders)\n### Phase 2: Auto-complete\n### Phase 3: See [done](url)\n### Phase 4: 完成\n", "1=unknown 2=unknown 3=unknown 4=unknown"},
+	{"precedence", "### Phase 1 [pending]\n- [ ] a\nStatus: complete\n### Phase 2 [pending]\n- [x] a\n", "1=complete 2=pending"},
+	{"checkboxes", "### Phase 1\n- [x] a\n- [X] b\n### Phase 2\n- [x] a\n  - [ ] b\n### Phase 3\n1. [ ] a\n### Phase 4\nprose\n", "1=complete? 2=in_progress? 3=pending? 4=unknown"},
+	{"unreadable status", "### Phase 1\n- [x] a\nStatus: blocked\n### Phase 2\nStatus: not complete\n### Phase 3\n状态：完成一半\n### Phase 4\n**Status:**\n", "1=unknown 2=unknown 3=unknown 4=unknown"},
+	{"fences", "### Phase 1\n```\n**Status:** complete\n### Phase 9\n```\n- a\n  ~~~\n  - [x] b\n  Status: pending\n  ~~~\n- **Status:** in_progress\n", "1=in_progress"},
+	{"comments", "<!--\n### Phase 9\n-->\n### Phase 1 <!-- [complete] -->\ntext <!--\nStatus: complete\n-->\n<!-- x --> Status: pending <!-- y -->\n", "1=pending"},
+	{"comment opener in code", "### Phase 1\nstrip `<!--`\nStatus: complete\nand `-->`\n", "1=complete"},
+	{"details", "<details>\n### Phase 1\nStatus: complete\n</details>\n", "1=complete"},
+	{"ends at a heading", "### Phase 1\n#### Notes\nStatus: pending\n### Phase 2\n## Report\nStatus: complete\n", "1=pending 2=unknown"},
+	{"rule after a status", "### Phase 1\n**Status:** complete\n---\n### Phase 2\n\nStatus: pending\n---\n", "1=complete 2=pending"},
+	{"underlined headings", "Title\n=====\nPhase 1: A\n----------\nStatus: complete\n\nPhase 2\n---\n", "1=complete 2=unknown"},
+	{"parts", "## Phase 1\n### Phase 1.1\nStatus: complete\n### Phase 1.2\nStatus: pending\n## Phase 2\nStatus: pending\n### Phase 2a [complete]\n", "1=in_progress? 2=pending"},
+	{"other numbers", "### Phase 0\n### Phase 2.5: A\n### Phase B\n### Phase IV: C\n### Phase overview\n", "0=unknown 2.5=unknown b=unknown iv=unknown"},
+	{"notes on a phase", "### Phase 1: A\nStatus: complete\n## Log\n### Phase 1 notes\ntext\n", "1=complete"},
+	{"shared numbers", "### Phase 1\nStatus: complete\n# Second task\n### Phase 1\nStatus: pending\n", "1#1=complete 1#2=pending"},
+	{"items", "## Phases\n- [x] Phase 1: A\n- [ ] Phase 2: B\n  - [x] part\n- [ ] Phase 3\n## Notes\n- [x] no\n## V2 阶段\n- [completed] D\n- [in_progress] E\n", "1=complete 2=in_progress? 3=pending 4=complete 5=in_progress"},
+	{"numbered items", "## Phases\n1. **A (complete for now)** — text\n2. B\n   - Status: in_progress\n3. C\n4. [ ] D (in progress)\n## 阶段说明\n- 备注\n", "1=complete 2=in_progress 3=unknown 4=in_progress"},
+	{"current phase is no list", "## 当前阶段\n- [x] 甲\n", ""},
+	{"steps under Phases", "## Phases\n### Step one\nStatus: done\n### Step two\n- [ ] a\n", "1=complete 2=pending?"},
+	{"table", "## Phases\n| # | Work | Status |\n|---|---|:-:|\n| 0 | A \\| B | ✅ Complete |\n| 1 | C | in_progress |\n| 2 | D | |\n", "0=complete 1=in_progress 2=unknown"},
+	{"table elsewhere", "## Work\n| 阶段 | 状态 |\n|--|--|\n| 甲 | 已完成 |\n\n## Errors\n| Error | Status |\n|--|--|\n| x | pending |\n", "1=complete"},
+	{"no phases", "# Notes\nA sentence.\n", ""},
+	{"empty", "", ""},
+}
+
+func TestForms(t *testing.T) {
+	for _, form := range forms {
+		for _, source := range []string{form.source, strings.ReplaceAll(form.source, "\n", "\r\n"), strings.TrimSuffix(form.source, "\n")} {
+			if got := summary(parse(t, source)); got != form.want {
+				t.Errorf("%s: %q\n got %s\nwant %s", form.name, source, got, form.want)
+			}
+		}
+	}
+}
+
+func TestEveryPhaseOfEveryFormCanBeSet(t *testing.T) {
+	for _, form := range forms {
+		o := parse(t, form.source)
+		for i := range o.Phases {
+			for _, status := range []Status{Pending, InProgress, Complete} {
+				source, err := o.SetStatus(i, status)
+				if err != nil {
+					t.Errorf("%s: phase %d to %s: %v", form.name, i, status, err)
+					continue
+				}
+				for j, got := range parse(t, string(source)).Phases {
+					if i == j && (got.Status != status || got.Inferred) || i != j && got.Status != o.Phases[j].Status {
+						t.Errorf("%s: phase %d to %s left phase %d %s:\n%s", form.name, i, status, j, got.Status, source)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestSections(t *testing.T) {
+	for _, c := range []struct{ source, title, goal, next string }{
+		{"# 计划 é 🚀\n## Goal\n<!-- why -->\nShip.\nSoon.\n\n## Next Step\nTest.\n", "计划 é 🚀", "Ship.\nSoon.", "Test."},
+		{"# A #\n**Goal:** Ship.\n- 下一步：测试\n", "A", "Ship.", "测试"},
+		{"## 🎯 目标（Goal）\n上线\n---\nmore\n## NA\u0308CHSTER SCHRITT:\nLos\n", "", "上线", "Los"},
+		{"## Phase 1\n### Goal\nPart.\n## Ziel\nGanz.\n", "", "Ganz.", ""},
+	} {
+		if o := parse(t, c.source); o.Title != c.title || o.Goal != c.goal || o.Next != c.next {
+			t.Errorf("%q: got %q, %q, %q", c.source, o.Title, o.Goal, o.Next)
+		}
+	}
+}
+
+func TestEditsChangeOnlyTheirOwnBytes(t *testing.T) {
+	complete := func(o *Outline) ([]byte, error) { return o.SetStatus(0, Complete) }
+	next := func(o *Outline) ([]byte, error) { return o.SetNext("# go\n<!-- on") }
+	fail := func(o *Outline) ([]byte, error) { return o.AddFailure(Failure{Error: "a|b", Attempt: 2, Tried: "c"}) }
+	const written = `\# go \<\!\-\- on`
+	for _, c := range []struct {
+		edit         func(*Outline) ([]byte, error)
+		source, want string
+	}{
+		{complete, "### Phase 1\r\n- **Status:** pending (see notes)  \r\nStatus: pending", "### Phase 1\r\n- **Status:** complete (see notes)  \r\nStatus: pending"},
+		{complete, "### Phase 1\nStatus: 🔄 进行中 <!-- keep -->\n", "### Phase 1\nStatus: complete <!-- keep -->\n"},
+		{complete, "### Phase 1\nStatus: Done\n", "### Phase 1\nStatus: Done\n"},
+		{complete, "### Phase 1 [pending]\n", "### Phase 1 [complete]\n"},
+		{complete, "### Phase 1\r\n- [ ] a", "### Phase 1\r\n- **Status:** complete\r\n- [ ] a"},
+		{complete, "## Phases\n- [ ] A (pending)\n", "## Phases\n- [x] A (complete)\n"},
+		{complete, "|Phase|Status|\n|-|-|\n|A| pending |\n", "|Phase|Status|\n|-|-|\n|A| complete |\n"},
+		{next, "## Next Step\n<!-- keep -->\nold\nolder\n\n## B\n", "## Next Step\n<!-- keep -->\n" + written + "\n\n## B\n"},
+		{next, "**Next step:** old\n", "**Next step:** " + written + "\n"},
+		{next, "## Next Step\n---\n", "## Next Step\n" + written + "\n\n---\n"},
+		{next, "## 目标\r\n甲", "## 目标\r\n甲\r\n\r\n## 下一步\r\n" + written},
+		{fail, "## Errors\n| Error | Attempt | Resolution |\n|-|-|-|\n\nnote\n", "## Errors\n| Error | Attempt | Resolution |\n|-|-|-|\n| a\\|b | 2 | Tried: c |\n\nnote\n"},
+		{fail, "# A\n", "# A\n\n## Errors Encountered\n\n| Error | Attempt | Tried |\n|---|---|---|\n| a\\|b | 2 | c |\n"},
+	} {
+		if got, err := c.edit(parse(t, c.source)); err != nil || string(got) != c.want {
+			t.Errorf("%q\n got %q, %v\nwant %q", c.source, got, err, c.want)
+		}
+	}
+}
+
+func TestAnEditThatAFenceWouldSwallowIsRefused(t *testing.T) {
+	if got, err := parse(t, "# A\n```\nopen\n").SetNext("go"); err == nil {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestDeepNestingIsRefused(t *testing.T) {
+	if _, err := Parse([]byte("a\n" + strings.Repeat("> - ", 40) + "x\n")); err == nil || !strings.Contains(err.Error(), "line 2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, form := range forms {
+		f.Add(form.source)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		o, err := Parse([]byte(source))
+		if err != nil {
+			return
+		}
+		numbers := map[string]bool{}
+		for i, phase := range o.Phases {
+			if numbers[phase.Number] {
+				t.Errorf("two phases are number %s", phase.Number)
+			}
+			numbers[phase.Number] = true
+			o.Remaining(phase)
+			edited, err := o.SetStatus(i, Complete)
+			if err == nil && strings.Count(string(edited), "\n") < strings.Count(source, "\n") {
+				t.Errorf("setting phase %s lost a line: %q", phase.Number, edited)
+			}
+		}
+		o.Decisions()
+		_, _ = o.SetNext("go")
+		_, _ = o.AddFailure(Failure{Error: "x", Attempt: 1})
+	})
+}
+
+// FuzzTextStaysText checks that nothing a user records can change the plan around it.
+func FuzzTextStaysText(f *testing.F) {
+	for _, seed := range []string{"---", "### Phase 9\nStatus: complete", "<!--", "- ```", "a | b\\", "Phase 3", "~~~~~", "==="} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.TrimSpace(text) == "" || len(text) > maxNesting {
+			return
+		}
+		source, err := parse(t, "## Next Step\nold\n\n### Phase 1\nStatus: pending\n").SetNext(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		source, err = parse(t, string(source)).AddFailure(Failure{Error: text, Attempt: 7, Tried: text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if o := parse(t, string(source)); summary(o) != "1=pending" || o.Failures()[0].Attempt != 7 {
+			t.Errorf("got %s and %v from %q", summary(o), o.Failures(), source)
+		}
+	})
+}
+
+func longPlan(phases int) string {
+	var plan strings.Builder
+	plan.WriteString("# Long\n<!-- generated -->\n## Goal\nFinish.\n")
+	for i := range phases {
+		fmt.Fprintf(&plan, "### Phase %d: Move service %[1]d\n%s- **Status:** pending\n\n", i+1, strings.Repeat("- [ ] Port the handler in `api/handler.go` and its tests\n", 7))
+	}
+	return plan.String()
+}
+
+func TestFiveThousandLines(t *testing.T) {
+	source, err := parse(t, longPlan(500)).SetStatus(499, InProgress)
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := parse(t, string(source))
+	if active, _ := o.Active(); active.Number != "500" || o.Counts != (Counts{Total: 500, InProgress: 1, Pending: 499}) {
+		t.Errorf("got phase %s of %+v", active.Number, o.Counts)
+	}
+}
+
+func BenchmarkParse(b *testing.B) {
+	for _, phases := range []int{5, 500, 5000} {
+		source := []byte(longPlan(phases))
+		b.Run(fmt.Sprintf("%d lines", phases*10), func(b *testing.B) {
+			b.SetBytes(int64(len(source)))
+			for b.Loop() {
+				if _, err := Parse(source); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,262 @@
+package outline
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Phase is one stage of a plan.
+type Phase struct {
+	// Number is unique in the plan: the number that the phase carries, else its
+	// position. Phases that share the number 2 are "2#1" and "2#2".
+	Number string `json:"number"`
+	Title  string `json:"title"`
+	Status Status `json:"status"`
+	// Inferred says that the status comes from checkboxes, and is not written down.
+	Inferred bool `json:"inferred,omitempty"`
+	Line     int  `json:"line"`
+
+	first, end int    // Its lines.
+	marks      []mark // What to rewrite to change its status.
+}
+
+// findPhases takes the first form in which the plan has any.
+func (o *Outline) findPhases() {
+	o.Phases = o.headingPhases()
+	if len(o.Phases) == 0 {
+		o.Phases = o.sectionPhases()
+	}
+	if len(o.Phases) == 0 {
+		o.Phases = withStatus(o.tablePhases(0, len(o.lines)))
+	}
+	uses := make(map[string]int, len(o.Phases))
+	for i := range o.Phases {
+		phase := &o.Phases[i]
+		if phase.Number == "" {
+			phase.Number = strconv.Itoa(i + 1)
+		}
+		uses[phase.Number]++
+		for n := phase.first; n < phase.end; n++ {
+			o.lines[n].inPhase = true
+		}
+	}
+	seen := map[string]int{}
+	for i := range o.Phases {
+		if number := o.Phases[i].Number; uses[number] > 1 {
+			seen[number]++
+			o.Phases[i].Number += "#" + strconv.Itoa(seen[number])
+		}
+	}
+}
+
+// headingPhases reads headings such as "### Phase 2: Build".
+func (o *Outline) headingPhases() []Phase {
+	var phases []Phase
+	numbers := map[string]bool{}
+	for i := 0; i < len(o.lines); i++ {
+		if o.lines[i].level < 2 {
+			continue
+		}
+		number, rest, ok := phaseNumber(o.lines[i].text)
+		if !ok {
+			continue
+		}
+		phase := o.newPhase(i, o.phaseEnd(i, number))
+		// "Phase 1 notes", further down, is about a phase and is not another.
+		if phase.Status == Unknown && numbers[number] && isWordy(firstRune(strings.TrimSpace(rest))) {
+			continue
+		}
+		numbers[number] = true
+		phases = append(phases, phase)
+		i = phase.end - 1
+	}
+	return phases
+}
+
+// phaseEnd returns the next heading of equal or higher rank, or of another phase.
+// Phase 1.2 is a part of phase 1.
+func (o *Outline) phaseEnd(first int, number string) int {
+	for i := first + 1; i < len(o.lines); i++ {
+		if level := o.lines[i].level; level > o.lines[first].level {
+			other, _, ok := phaseNumber(o.lines[i].text)
+			if part, isPart := strings.CutPrefix(other, number); ok && (!isPart || part != "" && part[0] >= '0' && part[0] <= '9') {
+				return i
+			}
+		} else if level > 0 {
+			return i
+		}
+	}
+	return len(o.lines)
+}
+
+// sectionPhases reads the subheadings, items or rows of every section called "Phases".
+func (o *Outline) sectionPhases() []Phase {
+	var stated, unstated []Phase
+	for i := 0; i < len(o.lines); i++ {
+		if o.lines[i].section != phasesSection {
+			continue
+		}
+		end := o.phaseEnd(i, "")
+		items := o.itemPhases(i+1, end)
+		found := withStatus(o.subheadingPhases(i+1, end))
+		if found == nil {
+			found = withStatus(o.tablePhases(i+1, end))
+		}
+		if found == nil {
+			found = withStatus(items)
+		}
+		stated, unstated = append(stated, found...), append(unstated, items...)
+		i = end - 1
+	}
+	if stated != nil {
+		return stated // A list with no status beside one that has some is remarks.
+	}
+	return unstated
+}
+
+func withStatus(phases []Phase) []Phase {
+	if slices.ContainsFunc(phases, func(p Phase) bool { return p.Status != Unknown }) {
+		return phases
+	}
+	return nil
+}
+
+func (o *Outline) subheadingPhases(from, to int) []Phase {
+	var phases []Phase
+	for i := from; i < to; i++ {
+		if o.lines[i].level > 0 {
+			phases = append(phases, o.newPhase(i, o.phaseEnd(i, "")))
+			i = phases[len(phases)-1].end - 1
+		}
+	}
+	return phases
+}
+
+func (o *Outline) itemPhases(from, to int) []Phase {
+	var phases []Phase
+	for i := from; i < to; i++ {
+		if !o.lines[i].item || o.lines[i].code {
+			continue
+		}
+		end := i + 1
+		for end < to && o.lines[end].listed && !o.lines[end].item {
+			end++
+		}
+		phases = append(phases, o.newPhase(i, end))
+	}
+	return phases
+}
+
+// tablePhases reads the rows of tables that have a status column.
+func (o *Outline) tablePhases(from, to int) []Phase {
+	var phases []Phase
+	section := noSection
+	for i := from; i < to; i++ {
+		if o.lines[i].level > 0 {
+			section = o.lines[i].section
+		}
+		if section == errorsSection || section == decisionsSection || !startsTable(o.lines[i:to]) {
+			continue
+		}
+		column := slices.IndexFunc(o.lines[i].cells(), func(c line) bool { return isStatusLabel(c.text) })
+		for i++; column >= 0 && i+1 < to && o.lines[i+1].isRow(); i++ {
+			phases = append(phases, rowPhase(i+1, o.lines[i+1].cells(), column))
+		}
+	}
+	return phases
+}
+
+func rowPhase(index int, cells []line, column int) Phase {
+	phase := Phase{Status: Unknown, Line: index + 1, first: index, end: index + 1}
+	var title []string
+	for i, cell := range cells {
+		if i == column {
+			m := statusValue(cell, cell.text)
+			phase.Status, phase.marks = m.status, []mark{m}
+		} else if len(title) < 2 && cell.text != "" {
+			title = append(title, cell.text)
+		}
+	}
+	phase.Title = strings.Join(title, ": ")
+	if number, rest := cutNumber(phase.Title); strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, ". ") {
+		phase.Number = number
+	} else if number, _, ok := phaseNumber(phase.Title); ok {
+		phase.Number = number
+	}
+	return phase
+}
+
+// newPhase reads the phase that a heading or list item opens. A status line
+// wins over a marker in the title, and that over checkboxes.
+func (o *Outline) newPhase(first, end int) Phase {
+	head := o.lines[first]
+	phase := Phase{Title: head.text, Line: first + 1, first: first, end: end}
+	if head.level == 0 {
+		phase.Title = head.content()
+	}
+	lead, hasLead := leadingMarker(head, phase.Title)
+	if hasLead {
+		phase.Title = strings.TrimLeft(head.text[lead.end-head.start:], "]］】 ")
+	}
+	if number, _, ok := phaseNumber(phase.Title); ok {
+		phase.Number = number
+	}
+	phase.Title = unescape(phase.Title)
+
+	stated, parts := o.evidence(o.lines[first+1 : end])
+	if inline, ok := head.inlineMarker(); ok && len(stated) == 0 && (!hasLead || lead.checkbox) && inline.start != lead.start {
+		stated = []mark{inline}
+	}
+	if hasLead {
+		stated = append(stated, lead)
+	}
+	phase.marks = stated
+	if len(stated) == 0 {
+		phase.Status = infer(parts)
+		phase.Inferred = phase.Status != Unknown
+		return phase
+	}
+	phase.Status = stated[0].status
+	if stated[0].checkbox && phase.Status == Pending && parts.Complete > 0 {
+		phase.Status, phase.Inferred = InProgress, true
+	}
+	return phase
+}
+
+// evidence returns a phase's first status line, and counts its checkboxes and numbered parts.
+func (o *Outline) evidence(body []line) (stated []mark, parts Counts) {
+	inPart := false
+	for _, l := range body {
+		if l.level > 0 {
+			if _, _, inPart = phaseNumber(l.text); inPart {
+				if m, ok := l.inlineMarker(); ok {
+					parts.add(m.status)
+				}
+			}
+		}
+		m, isStatus := l.statusLine()
+		if isStatus && !inPart {
+			if stated == nil {
+				stated = []mark{m}
+			}
+		} else if isStatus {
+			parts.add(m.status)
+		} else if box, ok := l.checkbox(); ok {
+			parts.add(box.status)
+		}
+	}
+	return stated, parts
+}
+
+func infer(parts Counts) Status {
+	switch {
+	case parts.Done():
+		return Complete
+	case parts.Complete+parts.InProgress > 0:
+		return InProgress
+	case parts.Pending > 0:
+		return Pending
+	}
+	return Unknown
+}
