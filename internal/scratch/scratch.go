@@ -1,0 +1,48 @@
+// Package scratch keeps the small counters that hooks rewrite all the time.
+// A save is one write in place: a killed process leaves the old value or the
+// new, and no disk flush is waited for. After a power cut, a value may be zero.
+// Callers hold a lock.
+package scratch
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"skillz/internal/text"
+)
+
+const maxSize = 1 << 20
+
+// Load returns the value at path, or the zero value if there is none that can be read.
+func Load[T any](path string) T {
+	var value, zero T
+	if data, err := text.ReadRegular(path, maxSize); err != nil || json.Unmarshal(data, &value) != nil {
+		return zero
+	}
+	return value
+}
+
+// Save replaces the value at path.
+func Save[T any](path string, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|syscall.O_NONBLOCK, 0o666)
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxSize) {
+		err = fmt.Errorf("%s is not a file of ours; remove it", path)
+	}
+	if err == nil {
+		// Spaces cover the rest of a longer old value, as truncating is a second step.
+		_, err = file.Write(append(data, bytes.Repeat([]byte(" "), max(0, int(info.Size())-len(data)))...))
+	}
+	return errors.Join(err, file.Close())
+}
