@@ -1,0 +1,95 @@
+package skill
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+)
+
+// Library is the skills that can be seen from one working directory.
+type Library struct {
+	dir, home string
+	getenv    func(string) string
+}
+
+// NewLibrary returns the library of the absolute working directory dir.
+func NewLibrary(dir string, getenv func(string) string) *Library {
+	home := getenv("HOME")
+	if runtime.GOOS == "windows" {
+		home = getenv("USERPROFILE")
+	}
+	if !filepath.IsAbs(home) {
+		home = "" // It would point into the project, whose skills are not the user's own.
+	}
+	return &Library{dir: dir, home: home, getenv: getenv}
+}
+
+var errNoHome = errors.New("the home folder is unknown; set HOME")
+
+// levels returns the working directory and its parents up to the repository's
+// root. Outside a repository, or in one that is the home folder, it stands alone.
+func (l *Library) levels() []string {
+	var levels []string
+	for dir := l.dir; !slices.Contains(levels, dir) && dir != filepath.Clean(l.home); dir = filepath.Dir(dir) {
+		levels = append(levels, dir)
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return levels
+		}
+	}
+	return []string{l.dir}
+}
+
+// ProjectDir returns the repository's root, or outside one the working directory.
+func (l *Library) ProjectDir() string {
+	levels := l.levels()
+	return levels[len(levels)-1]
+}
+
+// Folder returns where a host keeps the project's skills, or the user's.
+func (l *Library) Folder(hostName string, user bool) (string, error) {
+	host, err := HostNamed(hostName)
+	switch {
+	case err != nil:
+		return "", err
+	case !user:
+		return filepath.Join(l.ProjectDir(), host.Project), nil
+	case l.home == "":
+		return "", errNoHome
+	}
+	return host.UserFolder(l.home, l.getenv), nil
+}
+
+// root is a folder that may hold skills.
+type root struct {
+	dir    string
+	scope  Scope
+	plugin *plugin
+}
+
+// roots lists the project's and the user's folders, in order of precedence.
+func (l *Library) roots() []root {
+	var roots []root
+	hosts := searchedHosts()
+	for _, level := range l.levels() {
+		if sameFile(level, l.home) {
+			continue
+		}
+		for _, host := range hosts {
+			roots = append(roots, root{dir: filepath.Join(level, host.Project), scope: Project})
+		}
+	}
+	if l.home != "" {
+		for _, host := range hosts {
+			roots = append(roots, root{dir: host.UserFolder(l.home, l.getenv), scope: User})
+		}
+	}
+	return roots
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
