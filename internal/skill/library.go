@@ -26,6 +26,9 @@ func NewLibrary(dir string, getenv func(string) string) *Library {
 	return &Library{dir: dir, home: home, getenv: getenv}
 }
 
+// Dir returns the working directory.
+func (l *Library) Dir() string { return l.dir }
+
 var errNoHome = errors.New("the home folder is unknown; set HOME")
 
 // levels returns the working directory and its parents up to the repository's

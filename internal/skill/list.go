@@ -4,15 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"golang.org/x/text/unicode/norm"
 
 	"skillz/internal/fault"
+	"skillz/internal/parallel"
 	"skillz/internal/skill/tree"
 )
 
@@ -95,22 +93,28 @@ func shadowing(s *Skill) []Problem {
 // inParallel calls do for each skill on every core, and returns the results in order.
 func inParallel[Result any](skills []*Skill, do func(*Skill) Result) []Result {
 	results := make([]Result, len(skills))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(skills)) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(skills)); i = next.Add(1) - 1 {
-				results[i] = do(skills[i])
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Spans(len(skills), 16, func(from, to int) {
+		for i := from; i < to; i++ {
+			results[i] = do(skills[i])
+		}
+	})
 	return results
 }
 
 // Find loads the skill that name calls: by its folder, else by the folder in
 // another letter case or without its plugin, else by its name field.
 func (l *Library) Find(name string) (*Skill, error) {
+	s, err := l.locate(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.load(true); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (l *Library) locate(name string) (*Skill, error) {
 	if name == "" {
 		return nil, fault.Usagef("a skill's name must not be empty")
 	}
@@ -125,7 +129,7 @@ func (l *Library) Find(name string) (*Skill, error) {
 			w.walk(r, maxDepth)
 		}
 		if i := slices.IndexFunc(w.skills[seen:], exact); i >= 0 {
-			return loaded(w.skills[seen+i])
+			return w.skills[seen+i], nil
 		}
 	}
 	plugins, _ := l.pluginRoots()
@@ -141,15 +145,8 @@ func (l *Library) Find(name string) (*Skill, error) {
 		},
 	} {
 		if i := slices.IndexFunc(w.skills, matches); i >= 0 {
-			return loaded(w.skills[i])
+			return w.skills[i], nil
 		}
 	}
 	return nil, fault.Hintf(fault.Missf("skill %q not found", name), "see 'skillz skill list'")
-}
-
-func loaded(s *Skill) (*Skill, error) {
-	if err := s.load(true); err != nil {
-		return nil, err
-	}
-	return s, nil
 }

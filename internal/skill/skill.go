@@ -60,10 +60,17 @@ type Skill struct {
 // Dir returns the skill's folder.
 func (s *Skill) Dir() string { return filepath.Dir(s.Path) }
 
-// Load reads the skill at path, a SKILL.md, wherever it is.
-func Load(path string) (*Skill, error) {
-	s := &Skill{Name: filepath.Base(filepath.Dir(path)), Path: path}
+// Load reads the skill in dir, wherever that is.
+func Load(dir string) (*Skill, error) {
+	path, _ := skillFile(dir)
+	s := &Skill{Name: filepath.Base(dir), Path: cmp.Or(path, filepath.Join(dir, FileName))}
 	return s, s.load(true)
+}
+
+// IsFolder reports whether dir holds a SKILL.md.
+func IsFolder(dir string) bool {
+	path, _ := skillFile(dir)
+	return path != ""
 }
 
 // load reads the skill's file: all of it, or only as much as describes it.

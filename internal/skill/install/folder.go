@@ -1,0 +1,68 @@
+package install
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"skillz/internal/fault"
+	"skillz/internal/skill"
+)
+
+// New starts a skill, and returns the path of its SKILL.md.
+func (f Folder) New(name, description string) (string, error) {
+	if err := cmp.Or(skill.CheckName(name), checkFolderName(name)); err != nil {
+		return "", err
+	}
+	header, err := yaml.Marshal(struct{ Name, Description string }{
+		name, cmp.Or(description, "Say what this skill does, and when to use it."),
+	})
+	if err != nil {
+		return "", err
+	}
+	content := fmt.Sprintf("---\n%s---\n\n# %s\n\nWrite the steps for the agent to follow here.\n", header, name)
+	s, err := openStage(f.Path)
+	if err != nil {
+		return "", err
+	}
+	defer s.close()
+	dir := filepath.Join(f.Path, name)
+	if exists(dir) {
+		return "", fault.Missf("%s already exists", dir)
+	}
+	err = s.build(name, func(dir *os.Root) error { return create(dir, skill.FileName, 0o666, strings.NewReader(content)) })
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, skill.FileName), s.commit()
+}
+
+// Remove deletes a skill, and returns its folder. Of a linked skill, only the link goes.
+func (f Folder) Remove(name string) (string, error) {
+	if err := f.Has(name); err != nil {
+		return "", err
+	}
+	s, err := openStage(f.Path)
+	if err != nil {
+		return "", err
+	}
+	defer s.close()
+	s.ready = []string{name} // Swapped for nothing.
+	return filepath.Join(f.Path, name), s.commit()
+}
+
+// Has returns a Miss unless name is a skill, or a link, directly in the folder.
+func (f Folder) Has(name string) error {
+	if err := checkFolderName(name); err != nil {
+		return err
+	}
+	dir := filepath.Join(f.Path, name)
+	if _, err := os.Readlink(dir); err != nil && !skill.IsFolder(dir) {
+		return fault.Missf("skill %q not found in %s", name, f.Path)
+	}
+	return nil
+}

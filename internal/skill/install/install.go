@@ -1,0 +1,264 @@
+// Package install creates, installs, updates and removes skills.
+//
+// Every skill is checked and built aside before any goes into place, and then
+// goes there in one rename. So a refusal or an error changes nothing, and a
+// kill leaves each skill wholly old or wholly new. Nothing is overwritten
+// unasked, except an unedited skill by a later version from the same source.
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"skillz/internal/fault"
+	"skillz/internal/skill"
+	"skillz/internal/skill/tree"
+)
+
+// Folder is a host's folder of skills, which need not exist yet.
+type Folder struct {
+	Path string
+	// Environ is git's environment.
+	Environ []string
+}
+
+// Action is what happened to a skill.
+type Action string
+
+// The actions.
+const (
+	Installed Action = "installed"
+	Updated   Action = "updated"
+	Replaced  Action = "replaced"
+	Unchanged Action = "unchanged"
+)
+
+// Result reports on one skill.
+type Result struct {
+	Name   string `json:"name"`
+	Action Action `json:"action"`
+	Path   string `json:"path"`
+	Source string `json:"source"`
+	Commit string `json:"commit,omitempty"`
+	// Commands counts its dynamic commands.
+	Commands int `json:"commands"`
+}
+
+// Request says what to install.
+type Request struct {
+	// Source is a git URL, or a folder, which may be relative to Dir.
+	Source, Dir string
+	// Ref is a branch, tag or commit.
+	Ref string
+	// Only chooses among the source's skills, by name or by path.
+	Only []string
+	// Name renames a single skill.
+	Name  string
+	Force bool
+}
+
+// candidate is a skill within a source, and the name that it is to have.
+type candidate struct {
+	name     string
+	files    tree.Tree
+	origin   skill.Origin
+	commands int
+}
+
+// Install copies the skills of a source into the folder.
+func (f Folder) Install(ctx context.Context, r Request) ([]Result, error) {
+	address := r.Source
+	if address == "" || strings.HasPrefix(address, "-") {
+		return nil, fault.Usagef("%q is neither a folder nor a git URL", address)
+	}
+	if local := filepath.Join(r.Dir, address); !filepath.IsAbs(address) && (exists(local) || !isGit(address)) {
+		address = local
+	}
+	if filepath.IsAbs(address) {
+		address = filepath.Clean(address)
+	}
+	if strings.EqualFold(filepath.Base(address), skill.FileName) && exists(address) {
+		address = filepath.Dir(address)
+	}
+	return f.change(r.Force, func(s *stage) ([]candidate, error) {
+		from, err := f.fetch(ctx, s, address, r.Ref, r.Ref != "" || isGit(address))
+		if err != nil {
+			return nil, err
+		}
+		return from.choose(r)
+	})
+}
+
+// choose reads the skills of the source that the request asks for.
+func (from source) choose(r Request) ([]candidate, error) {
+	found, _ := skill.Below(from.dir)
+	if len(found) == 0 {
+		return nil, fault.Missf("%s holds no %s", from.address, skill.FileName)
+	}
+	var chosen []candidate
+	var offered []string
+	byName := map[string]skill.Origin{}
+	missing := slices.Clone(r.Only)
+	for _, s := range found {
+		within, err := filepath.Rel(from.dir, s.Dir())
+		if err != nil {
+			return nil, err
+		}
+		within = filepath.ToSlash(within)
+		name := from.nameOf(s, within)
+		offered = append(offered, name)
+		asks := func(want string) bool { return fold(want) == fold(name) || strings.Trim(want, "/") == within }
+		if len(r.Only) > 0 && !slices.ContainsFunc(r.Only, asks) {
+			continue
+		}
+		missing = slices.DeleteFunc(missing, asks)
+		c, err := from.read(within, name)
+		if err != nil {
+			return nil, err
+		}
+		// Repositories often keep one copy for each host.
+		if twin, taken := byName[fold(name)]; !taken {
+			chosen, byName[fold(name)] = append(chosen, c), c.origin
+		} else if twin.Digest != c.origin.Digest {
+			return nil, fault.Hintf(fault.Missf("%s and %s are different skills with one name", twin.Path, within),
+				"choose one with --skill PATH")
+		}
+	}
+	if len(missing) > 0 {
+		return nil, fault.Missf("%s has no skill %q; it has %s", from.address, missing[0], strings.Join(offered, ", "))
+	}
+	if r.Name != "" {
+		if len(chosen) > 1 {
+			return nil, fault.Usagef("--name needs a single skill, and %s has %d; choose one with --skill", from.address, len(chosen))
+		}
+		chosen[0].name = r.Name
+	}
+	return chosen, nil
+}
+
+// nameOf is the skill's folder. A skill at the top of a clone has none, so it goes by its name field.
+func (from source) nameOf(s *skill.Skill, within string) string {
+	if within != "." || from.commit == "" {
+		return s.Name
+	}
+	if loaded, err := skill.Load(s.Dir()); err == nil && checkFolderName(loaded.Label) == nil && !strings.Contains(loaded.Label, " ") {
+		return loaded.Label
+	}
+	return repositoryName(from.address)
+}
+
+func (from source) read(within, name string) (candidate, error) {
+	dir := filepath.Join(from.dir, within)
+	var files tree.Tree
+	var s *skill.Skill
+	err := from.check(dir)
+	if err == nil {
+		files, err = tree.Scan(dir, from.dir)
+	}
+	if err == nil {
+		s, err = skill.Load(dir)
+	}
+	if err != nil {
+		// The clone is about to vanish, so its path would help nobody.
+		return candidate{}, errors.New(strings.ReplaceAll(err.Error(), from.dir, from.address))
+	}
+	origin := skill.Origin{Source: from.address, Ref: from.ref, Commit: from.commit, Path: within, Digest: files.Digest()}
+	origin.FromGit = from.commit != "" || skill.CameFromGit(dir)
+	return candidate{name, files, origin, len(s.Template().Commands())}, nil
+}
+
+// check refuses a skill that is itself a link out of the source.
+func (from source) check(dir string) error {
+	top, err := filepath.EvalSymlinks(from.dir)
+	if err != nil {
+		return err
+	}
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err == nil && !tree.Within(top, resolved) {
+		err = fmt.Errorf("%s leads out of the source, to %s", dir, resolved)
+	}
+	return err
+}
+
+// change stages the candidates that gather returns, and commits them together.
+func (f Folder) change(force bool, gather func(*stage) ([]candidate, error)) ([]Result, error) {
+	s, err := openStage(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	candidates, err := gather(s)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(candidates))
+	for i, c := range candidates {
+		if err := checkFolderName(c.name); err != nil {
+			return nil, fault.Hintf(err, "choose another with --name")
+		}
+		path := filepath.Join(f.Path, c.name)
+		action, err := c.decide(path, force)
+		if err != nil {
+			return nil, err
+		}
+		results[i] = Result{c.name, action, path, c.origin.Source, c.origin.Commit, c.commands}
+	}
+	for i, c := range candidates {
+		if results[i].Action != Unchanged {
+			if err := s.put(c.name, c.files, c.origin); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := s.commit(); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// decide says what installing the candidate at path amounts to, or why it must not happen.
+func (c candidate) decide(path string, force bool) (Action, error) {
+	if !exists(path) {
+		return Installed, nil
+	}
+	var present string
+	if files, err := tree.Scan(path, ""); err == nil && !exists(filepath.Join(path, ".git")) {
+		present = files.Digest()
+	}
+	old, _ := skill.ReadOrigin(path) // Without a record it is simply another skill.
+	sameSource := old.Source == c.origin.Source && old.Path == c.origin.Path
+	switch {
+	case old == c.origin && present == old.Digest:
+		return Unchanged, nil
+	case sameSource && (present == old.Digest || present == c.origin.Digest):
+		return Updated, nil
+	case force:
+		return Replaced, nil
+	case present == c.origin.Digest, sameSource && old.Digest == c.origin.Digest:
+		return Unchanged, nil // There is nothing new to bring.
+	case sameSource:
+		return "", fault.Hintf(fault.Missf("%s has been edited since it was installed; nothing was changed", path),
+			"add --force to discard the edits")
+	}
+	return "", fault.Hintf(fault.Missf("%s is a different skill; nothing was changed", path),
+		"install this one with --name NEW, or replace that one with --force")
+}
+
+// fold maps the names that some file system would take for one.
+func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// checkFolderName accepts a name in any script that is one plain folder on every system.
+func checkFolderName(name string) error {
+	if name == "" || len(name) > 255 || name[0] == '.' || name[0] == '-' || name == "node_modules" || !filepath.IsLocal(name) ||
+		strings.ContainsAny(name, `/\:`) || strings.ContainsFunc(name, unicode.IsControl) {
+		return fault.Usagef("%q cannot be the name of a skill's folder", name)
+	}
+	return nil
+}

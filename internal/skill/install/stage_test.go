@@ -1,0 +1,75 @@
+package install
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func stageWith(t *testing.T, folder, content string, names ...string) *stage {
+	s, err := openStage(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range names {
+		if err := s.build(name, func(dir *os.Root) error { return create(dir, "SKILL.md", 0o644, strings.NewReader(content)) }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return s
+}
+
+func folderWithOldSkill(t *testing.T) string {
+	folder := t.TempDir()
+	s := stageWith(t, folder, "old", "a")
+	defer s.close()
+	if err := s.commit(); err != nil {
+		t.Fatal(err)
+	}
+	return folder
+}
+
+func wantOnlyOldSkill(t *testing.T, folder string) {
+	entries, _ := os.ReadDir(folder)
+	if content, err := os.ReadFile(filepath.Join(folder, "a", "SKILL.md")); string(content) != "old" || len(entries) != 1 {
+		t.Errorf("got %q, %v, among %v", content, err, entries)
+	}
+}
+
+func TestFailedCommitIsUndone(t *testing.T) {
+	folder := folderWithOldSkill(t)
+	s := stageWith(t, folder, "new", "a", "b")
+	s.ready = append(s.ready, "never-built")
+	if err := s.commit(); err == nil {
+		t.Error("no error")
+	}
+	s.close()
+	wantOnlyOldSkill(t, folder)
+}
+
+// Where paths cannot be exchanged, a kill may come between the two renames.
+func TestSkillMovedAsideComesBack(t *testing.T) {
+	folder := folderWithOldSkill(t)
+	killed := stageWith(t, folder, "new", "a")
+	if err := os.Rename(filepath.Join(folder, "a"), killed.path("old", "a")); err != nil {
+		t.Fatal(err)
+	}
+	killed.unlock()
+	killed.root.Close()
+	stageWith(t, folder, "").close()
+	wantOnlyOldSkill(t, folder)
+}
+
+func TestWithoutSecrets(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://token@example.com/a.git":   "https://example.com/a.git",
+		"https://me:pass@example.com/a.git": "https://example.com/a.git",
+		"ssh://git@example.com/a.git":       "ssh://git@example.com/a.git",
+		"git@example.com:a.git":             "git@example.com:a.git",
+	} {
+		if got := withoutSecrets(address); got != want || !isGit(address) || repositoryName(address) != "a" {
+			t.Errorf("%s: got %s, named %s", address, got, repositoryName(address))
+		}
+	}
+}
