@@ -14,14 +14,14 @@ func (a *app) planCommands() []*cobra.Command {
 	group := a.group("plan", "Keep a task's plan, findings and progress on disk",
 		a.planInitCommand(), a.planStatusCommand(), a.planCheckCommand(), a.planListCommand(), a.planUseCommand(),
 		a.planPhaseCommand(), a.planNextCommand(), a.planFindingCommand(), a.planProgressCommand(), a.planErrorCommand(),
-		a.planAttestCommand(), a.planLedgerCommand(), a.planArchiveCommand(), a.planRecallCommand())
+		a.planAttestCommand(), a.planLedgerCommand(), a.planArchiveCommand(), a.planRecallCommand(), a.planCatchupCommand())
 	group.Example = `  skillz plan init "Fix login" --goal "Sessions survive a restart"
   skillz plan finding "The cookie has no expiry"
   skillz plan phase 1 complete
   skillz plan status`
 	group.PersistentFlags().String("plan", "", "the plan's `ID`, or . for the root plan (default $PLAN_ID, then the active plan)")
 	_ = group.RegisterFlagCompletionFunc("plan", a.completePlans)
-	return []*cobra.Command{group}
+	return []*cobra.Command{group, a.hookCommand()}
 }
 
 func (a *app) planEnv() (plan.Env, error) {

@@ -16,7 +16,7 @@ import (
 // archiveType is the store's type for archived plans.
 const archiveType = "plan"
 
-func (p *Project) store() *store.Store { return store.Locate(p.env.Getenv, p.Root) }
+func (p *Project) store() *store.Store { return store.Locate(p.Env.Getenv, p.Root) }
 
 func archiveKey(id, name string) store.Key { return store.Key(archiveType).Join(id + "." + name) }
 

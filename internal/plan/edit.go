@@ -3,6 +3,7 @@ package plan
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -88,7 +89,7 @@ func (p *Plan) AddFinding(finding string) error {
 
 // AddProgress appends to progress.md, under a heading for today.
 func (p *Plan) AddProgress(note string) error {
-	return p.addNote(ProgressFile, "the note", note, "## "+p.project.env.Now().Format(time.DateOnly))
+	return p.addNote(ProgressFile, "the note", note, "## "+p.project.Env.Now().Format(time.DateOnly))
 }
 
 // addNote appends one line as a list item, and several as they are.
@@ -157,7 +158,7 @@ func nextAttempt(earlier []outline.Failure, message, tried string) Attempt {
 			continue
 		}
 		attempt.Attempt = max(attempt.Attempt, failure.Attempt) + 1
-		if failure.Tried != "" {
+		if failure.Tried != "" && !slices.Contains(attempt.Tried, failure.Tried) {
 			attempt.Tried = append(attempt.Tried, failure.Tried)
 		}
 		if tried != "" && attempt.Repeats == 0 && outline.Comparable(failure.Tried) == sameTry {

@@ -40,7 +40,7 @@ func (s *Snapshot) Gate(continued bool) (Verdict, error) {
 		return Verdict{}, err
 	}
 	verdict := Verdict{Cap: defaultGateCap}
-	if limit, err := strconv.Atoi(strings.TrimSpace(s.project.env.Getenv("PWF_GATE_CAP"))); err == nil && limit >= 0 {
+	if limit, err := strconv.Atoi(strings.TrimSpace(s.project.Env.Getenv("PWF_GATE_CAP"))); err == nil && limit >= 0 {
 		verdict.Cap = limit
 	}
 	for _, phase := range o.Phases {

@@ -137,7 +137,7 @@ func (p *Project) freeID(name string) string {
 }
 
 func (p *Project) datedID(name string, n int) string {
-	id := p.env.Now().Format(time.DateOnly) + "-" + slug(name)
+	id := p.Env.Now().Format(time.DateOnly) + "-" + slug(name)
 	if n > 1 {
 		id += "-" + strconv.Itoa(n)
 	}
@@ -155,22 +155,29 @@ func slug(name string) string {
 	return strings.TrimRight(words[:min(len(words), longest)], "-")
 }
 
-// StartedAs returns the plan that an Init of that name created, given what it
-// printed, if that is known. The default cannot tell: another agent may have moved it.
+// NamedAs reports whether Init could have given id to a plan of that name.
+func NamedAs(id, name string) bool {
+	rest, ok := strings.CutPrefix(id[min(len(id), len(time.DateOnly)):], "-"+slug(name))
+	n, _ := strconv.Atoi(rest)
+	return ok && (rest == "" || n < -1)
+}
+
+// StartedAs returns the plan that an Init created, given its name or what it
+// printed. The default cannot tell: another agent may have moved it since.
 func (p *Project) StartedAs(name, output string) (id string, ok bool) {
-	suffix, newest := "-"+slug(name), 0
-	for _, candidate := range slices.Backward(p.namedPlans(-1)) {
-		date, rest := candidate[:min(len(candidate), len(time.DateOnly))], candidate[min(len(candidate), len(time.DateOnly)):]
-		rest, matches := strings.CutPrefix(rest, suffix)
-		n, err := strconv.Atoi(strings.TrimPrefix(rest, "-"))
-		if name != "" && (!matches || rest != "" && (err != nil || rest[0] != '-')) {
+	printed := len(output)
+	var newest time.Time
+	for _, candidate := range p.namedPlans(-1) {
+		if name != "" && !NamedAs(candidate, name) {
 			continue
 		}
-		if strings.Contains(output, candidate+"/"+PlanFile) || strings.Contains(output, candidate+`\\`+PlanFile) {
-			return candidate, true
+		for _, separator := range []string{"/", `\\`} {
+			if i := strings.Index(output, candidate+separator+PlanFile); i >= 0 && i < printed {
+				id, printed = candidate, i
+			}
 		}
-		if name != "" && (id == "" || strings.HasPrefix(id, date) && n > newest) {
-			id, newest = candidate, n
+		if info, err := os.Lstat(p.dir(candidate)); err == nil && name != "" && printed == len(output) && !info.ModTime().Before(newest) {
+			id, newest = candidate, info.ModTime()
 		}
 	}
 	return id, id != ""

@@ -96,7 +96,7 @@ func (p *Plan) Log(entry Entry) (Entry, error) {
 		if err != nil {
 			return err
 		}
-		entry.Tick, entry.Time = 1, p.project.env.Now().UTC().Format(time.RFC3339)
+		entry.Tick, entry.Time = 1, p.project.Env.Now().UTC().Format(time.RFC3339)
 		if len(earlier) > 0 {
 			entry.Tick += earlier[len(earlier)-1].Tick
 		}

@@ -44,7 +44,7 @@ func (e Env) Home() string { return cmp.Or(e.Getenv("HOME"), e.Getenv("USERPROFI
 // Project is the folder whose plans apply to a working directory. It may have none.
 type Project struct {
 	Root string
-	env  Env
+	Env  Env
 	// inside is the named plan whose folder is the working directory, if any.
 	inside string
 }
@@ -56,15 +56,15 @@ func Find(env Env) (*Project, error) {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() || !filepath.IsAbs(root) {
 			return nil, errors.New("PWF_PLAN_ROOT=" + root + " is not the absolute path of a folder; correct or unset it")
 		}
-		return &Project{Root: filepath.Clean(root), env: env}, nil
+		return &Project{Root: filepath.Clean(root), Env: env}, nil
 	}
 	folders, repository := Ancestors(env)
 	former := "" // The nearest folder that has had plans.
 	for _, dir := range folders {
 		if parent := filepath.Dir(dir); filepath.Base(parent) == plansFolder && hasPlan(dir) {
-			return &Project{Root: filepath.Dir(parent), env: env, inside: filepath.Base(dir)}, nil
+			return &Project{Root: filepath.Dir(parent), Env: env, inside: filepath.Base(dir)}, nil
 		}
-		project := &Project{Root: dir, env: env}
+		project := &Project{Root: dir, Env: env}
 		if project.HasPlans() {
 			return project, nil
 		}
@@ -72,7 +72,7 @@ func Find(env Env) (*Project, error) {
 			former = dir
 		}
 	}
-	return &Project{Root: cmp.Or(former, repository, env.Dir), env: env}, nil
+	return &Project{Root: cmp.Or(former, repository, env.Dir), Env: env}, nil
 }
 
 // Ancestors lists the working directory and the folders above it that can be its
@@ -161,7 +161,7 @@ func (p *Project) Owner(path string) (id string, ok bool) {
 		return "", false
 	}
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.env.Dir, path)
+		path = filepath.Join(p.Env.Dir, path)
 	}
 	dir := filepath.Dir(path)
 	if parent := filepath.Dir(dir); filepath.Base(parent) == plansFolder {

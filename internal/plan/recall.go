@@ -25,8 +25,9 @@ type Memory struct {
 // document is one file of a plan.
 type document struct {
 	Memory
-	file string // PlanFile, FindingsFile or ProgressFile; "" for a plan that was saved by hand.
-	body []byte
+	file  string // PlanFile, FindingsFile or ProgressFile; "" for a plan that was saved by hand.
+	title string
+	body  []byte
 }
 
 // Recall ranks the files of live and archived plans, or of one if only is not empty.
@@ -58,12 +59,10 @@ func (p *Plan) related(subject string) []Memory {
 	for i, d := range documents {
 		lessons := func(_ int, line []byte) bool { return !bytes.HasPrefix(line, []byte("#")) }
 		if d.file == PlanFile {
-			lessons = failureLines(d.body)
+			// A plan on the same subject makes its findings relevant, but not its every error.
+			lessons, documents[i].title = failureLines(d.body), ""
 		}
 		documents[i].body = keepLines(d.body, lessons)
-		if d.file == FindingsFile {
-			documents[i].Text = rank.Title(d.body)
-		}
 	}
 	documents = slices.DeleteFunc(documents, func(d document) bool { return len(bytes.TrimSpace(d.body)) == 0 })
 	// An error's quotation marks are not meant to require a phrase.
@@ -103,7 +102,7 @@ func keepLines(body []byte, keep func(number int, line []byte) bool) []byte {
 func search(query string, documents []document, limit int) []Memory {
 	docs := make([]rank.Doc, len(documents))
 	for i, d := range documents {
-		docs[i] = rank.Doc{Name: strings.TrimLeft(d.Plan, "0123456789-"), Title: d.Text + rank.Title(d.body), Body: d.body}
+		docs[i] = rank.Doc{Title: d.title, Body: d.body}
 	}
 	var memories []Memory
 	for _, hit := range rank.Search(query, docs, limit) {
@@ -123,6 +122,7 @@ func (p *Project) documents(wanted func(document) bool) (documents []document, f
 		raw, err := read()
 		if err == nil && len(raw) > 0 {
 			d.body = text.Decode(raw)
+			d.title = rank.Title(d.body)
 			documents = append(documents, d)
 		}
 		if first == nil {

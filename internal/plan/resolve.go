@@ -44,7 +44,7 @@ func (p *Project) ForEditing(id string) (*Plan, error) {
 // ForSession returns the plan for an agent session's hooks. Unless $PLAN_ID
 // says otherwise, a session that is bound to a plan gets that plan or none.
 func (p *Project) ForSession(session, bound string) (*Plan, error) {
-	selected := p.env.Getenv("PLAN_ID")
+	selected := p.Env.Getenv("PLAN_ID")
 	switch {
 	case selected == "" && !p.HasPlans():
 		return nil, p.noPlan()
@@ -64,7 +64,7 @@ func (p *Project) ForSession(session, bound string) (*Plan, error) {
 }
 
 func (p *Project) selected(id string) string {
-	return cmp.Or(id, p.env.Getenv("PLAN_ID"), p.inside)
+	return cmp.Or(id, p.Env.Getenv("PLAN_ID"), p.inside)
 }
 
 func (p *Project) plan(id string) *Plan { return &Plan{ID: id, Dir: p.dir(id), project: p} }
@@ -143,7 +143,7 @@ func (p *Project) Use(id string) (*Plan, error) {
 
 // nestedProject returns a direct subfolder that has named plans, unless the user has said which project is meant.
 func (p *Project) nestedProject() string {
-	if p.inside != "" || p.env.Getenv("PWF_PLAN_ROOT") != "" {
+	if p.inside != "" || p.Env.Getenv("PWF_PLAN_ROOT") != "" {
 		return ""
 	}
 	entries, _ := os.ReadDir(p.Root)

@@ -50,7 +50,7 @@ func summarize(o *outline.Outline) string {
 		add("", strings.Join(o.Opening(20), "\n"), 600)
 	}
 	if active, ok := o.Active(); ok {
-		add(fmt.Sprintf("Phase %s is %s: ", active.Number, active.Status), active.Title, 100)
+		add(fmt.Sprintf("Phase %s is %s: ", text.Clip(active.Number, 20), active.Status), active.Title, 100)
 		add("", strings.Join(o.Remaining(active), "\n"), 280)
 	}
 	decisions := o.Decisions()

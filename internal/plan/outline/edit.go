@@ -148,6 +148,13 @@ func (o *Outline) SetNext(next string) ([]byte, error) {
 // firstNext fills an empty section, or adds one at the end.
 func (o *Outline) firstNext(written string) splice {
 	body, heading := o.section(nextSection)
+	// The section holds only comments and blank lines. The text goes after the comments.
+	for i, l := range slices.Backward(body) {
+		if strings.TrimSpace(o.source[l.from:l.to]) != "" {
+			body, heading = body[i+1:], heading+i+1
+			break
+		}
+	}
 	switch {
 	case heading >= 0 && len(body) == 0:
 		return o.insertAfter(heading, written, "")

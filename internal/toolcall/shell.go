@@ -1,0 +1,152 @@
+package toolcall
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxScriptSize bounds the parser's recursion, too.
+const maxScriptSize = 256 << 10
+
+// readScript finds the plan commands in a script, and the files that it redirects to.
+func readScript(script string) (commands []PlanCommand, written []string) {
+	if len(script) > maxScriptSize || !strings.Contains(script, "plan") && !strings.Contains(script, ".md") {
+		return nil, nil
+	}
+	parse(script, func(node syntax.Node) {
+		switch node := node.(type) {
+		case *syntax.Redirect:
+			if node.Op == syntax.RdrOut || node.Op == syntax.AppOut {
+				written = append(written, literal(node.Word))
+			}
+		case *syntax.CallExpr:
+			if command, ok := planCommand(node); ok {
+				commands = append(commands, command)
+			}
+		}
+	})
+	return commands, written
+}
+
+// Words returns those of a script that is one simple command, else nil.
+func Words(script string) (words []string) {
+	statements := 0
+	parse(script, func(node syntax.Node) {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			statements++
+		case *syntax.CallExpr:
+			words = literals(node.Args)
+		}
+	})
+	if statements != 1 {
+		return nil
+	}
+	return words
+}
+
+func parse(script string, visit func(syntax.Node)) {
+	if len(script) > maxScriptSize {
+		return
+	}
+	// PowerShell's simple commands read as a shell's, once its call operator is gone.
+	file, err := syntax.NewParser().Parse(strings.NewReader(strings.TrimPrefix(script, "& ")), "")
+	if err != nil {
+		return
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		visit(node)
+		return true
+	})
+}
+
+// IsSkillz reports whether a command's first word is this program.
+func IsSkillz(program string) bool {
+	name := strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/")))
+	return name == "skillz" || name == "skillz.exe" || name == "skillz.sh"
+}
+
+func planCommand(call *syntax.CallExpr) (command PlanCommand, ok bool) {
+	words := literals(call.Args)
+	if len(words) < 3 || !IsSkillz(words[0]) || words[1] != "plan" {
+		return command, false
+	}
+	for _, assign := range call.Assigns {
+		if assign.Name != nil && assign.Name.Value == "PLAN_ID" && assign.Value != nil {
+			command.ID = literal(assign.Value)
+		}
+	}
+	var arguments []string
+	for i := 2; i < len(words); i++ {
+		flag, value, attached := strings.Cut(words[i], "=")
+		switch {
+		case words[i] == "--":
+			arguments, i = append(arguments, words[i+1:]...), len(words)
+		case flag == "--help", flag == "-h":
+			return command, false
+		case slices.Contains([]string{"--plan", "--goal", "--phase", "--lang", "--template", "--tried"}, flag):
+			if !attached && i+1 < len(words) {
+				i++
+				value = words[i]
+			}
+			if flag == "--plan" {
+				command.ID = value
+			}
+		case !strings.HasPrefix(flag, "--"):
+			arguments = append(arguments, words[i])
+		}
+	}
+	if len(arguments) == 0 {
+		return command, false
+	}
+	switch command.Verb = arguments[0]; {
+	case command.Verb == "use" && len(arguments) > 1:
+		command.ID = arguments[1]
+	case command.Verb == "init" && len(arguments) > 1:
+		command.Named, command.Name = true, arguments[1]
+	}
+	return command, true
+}
+
+func literals(words []*syntax.Word) []string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = literal(word)
+	}
+	return texts
+}
+
+// literal returns a word without its quotes, or "" if only running the script would tell it.
+func literal(word *syntax.Word) string {
+	text, _ := joinParts(word.Parts, false)
+	return text
+}
+
+func joinParts(parts []syntax.WordPart, quoted bool) (string, bool) {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			inner, ok := joinParts(part.Parts, true)
+			if !ok {
+				return "", false
+			}
+			text.WriteString(inner)
+		case *syntax.Lit:
+			for i := 0; i < len(part.Value); i++ {
+				if part.Value[i] == '\\' && i+1 < len(part.Value) && (!quoted || strings.IndexByte("\"$`\\", part.Value[i+1]) >= 0) {
+					i++
+				}
+				text.WriteByte(part.Value[i])
+			}
+		default:
+			return "", false
+		}
+	}
+	return text.String(), true
+}

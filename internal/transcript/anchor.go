@@ -1,0 +1,71 @@
+package transcript
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+
+	"skillz/internal/plan"
+	"skillz/internal/toolcall"
+)
+
+// lastWrite is what a session did to plans.
+type lastWrite struct {
+	position  int    // Of its last write to this plan, or 0.
+	target    string // A file's name or a command, from a fixed set.
+	otherPlan bool
+	// asking says that its last act is the catch-up that is now running.
+	asking bool
+}
+
+func (q Query) lastWrite(s session) (lastWrite, error) {
+	var found lastWrite
+	asked, last := 0, 0
+	err := s.records(1, func(position int, record []byte) bool {
+		// Few records can be a write, and the rest need not be parsed.
+		if last = position; !mayTouchPlan(record) {
+			return true
+		}
+		e := s.parse(record)
+		note := func(ours bool, target string) {
+			if ours {
+				found.position, found.target = position, target
+			} else {
+				found.otherPlan = true
+			}
+		}
+		for _, call := range e.calls {
+			if call.Kind == toolcall.Edit || call.Kind == toolcall.Shell {
+				e.written = append(e.written, call.Paths...)
+			}
+			for _, command := range call.Plans {
+				if command.Writes() {
+					note(q.isTarget(command), "skillz plan "+command.Verb)
+				} else if command.Verb == "catchup" {
+					asked = position
+				}
+			}
+		}
+		for _, path := range e.written {
+			if id, ok := q.Project.Owner(path); ok {
+				note(id == q.Plan, filepath.Base(path))
+			}
+		}
+		return true
+	})
+	found.asking = asked > 0 && asked == last
+	return found, err
+}
+
+func mayTouchPlan(record []byte) bool {
+	return slices.ContainsFunc([]string{plan.FindingsFile, plan.ProgressFile, "_plan", " plan "}, func(clue string) bool {
+		return bytes.Contains(record, []byte(clue))
+	})
+}
+
+func (q Query) isTarget(command toolcall.PlanCommand) bool {
+	if command.Named {
+		return command.Name != "" && plan.NamedAs(q.Plan, command.Name)
+	}
+	return command.ID == "" || command.ID == q.Plan
+}
