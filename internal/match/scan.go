@@ -1,0 +1,216 @@
+package match
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"skillz/internal/text"
+)
+
+const (
+	// blockBytes fits the processor's cache, so each pass after the read is nearly free.
+	blockBytes = 128 << 10
+	// heldBytes is how much a batch holds before it is handed on.
+	heldBytes = 256 << 10
+)
+
+// Line is a matching line, or one near it.
+type Line struct {
+	File    int // As given to Scan.
+	Number  int
+	Text    []byte
+	Context bool
+}
+
+// Batch collects lines from one file after another.
+type Batch struct {
+	Lines []Line
+	arena []byte
+	size  int
+}
+
+// Reset empties the batch, whose lines must no longer be in use.
+func (b *Batch) Reset() { b.Lines, b.arena, b.size = b.Lines[:0], b.arena[:0], 0 }
+
+func (b *Batch) add(line Line) {
+	if len(line.Text) > cap(b.arena)-len(b.arena) {
+		b.arena = make([]byte, 0, max(len(line.Text), min(2*cap(b.arena)+1024, heldBytes)))
+	}
+	b.arena = append(b.arena, line.Text...)
+	line.Text = b.arena[len(b.arena)-len(line.Text):]
+	b.Lines = append(b.Lines, line)
+	b.size += len(line.Text) + 64
+}
+
+// Scanner reads files block by block, so its memory follows the longest line,
+// and neither the size of a file nor the number of hits.
+type Scanner struct {
+	*Matcher
+	// Context is how many lines to give before and after each match.
+	Context int
+	// MaxPerFile stops a file after that many matches, unless it is 0.
+	MaxPerFile int
+	// Batch receives the lines.
+	Batch *Batch
+	// Flush is called when Batch is full, to replace or reset it. False stops the scan.
+	Flush func() bool
+}
+
+// ErrStopped is what Scan returns once Flush has returned false.
+var ErrStopped = errors.New("scan stopped")
+
+// pass is the progress through one file. Offsets are into the buffer.
+type pass struct {
+	*Scanner
+	file    int
+	counted int // The line that starts here has the number below.
+	number  int
+	given   int // Lines before here are given, or passed over for good.
+	trail   int // Lines of context still due after a match.
+	matches int
+}
+
+// Scan adds a file's lines to the batch. A file with a NUL anywhere has none, so
+// its lines are held back until the rest of it is known to be text.
+func (s *Scanner) Scan(file int, content io.ReaderAt) error {
+	if len(s.buffer) < blockBytes {
+		s.buffer = make([]byte, blockBytes)
+	}
+	var stream io.Reader
+	filled, err := content.ReadAt(s.buffer, 0)
+	if text.HasBOM(s.buffer[:filled]) {
+		stream = text.NewReader(io.NewSectionReader(content, 0, math.MaxInt64))
+		filled, err = io.ReadFull(stream, s.buffer)
+	}
+	p := pass{Scanner: s, file: file, number: 1}
+	held, searched, isText := len(s.Batch.Lines), 0, false
+	for read := int64(filled); ; {
+		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		if err != nil && !last {
+			s.Batch.Lines = s.Batch.Lines[:held]
+			return err
+		}
+		end := filled
+		if !last {
+			end = max(searched, bytes.LastIndexByte(s.buffer[:filled], '\n')+1)
+		}
+		p.search(s.buffer[:end], searched)
+		done := last || p.isSated() && p.trail == 0
+		if !isText && (!last || len(s.Batch.Lines) > held) {
+			binary := bytes.IndexByte(s.buffer[searched:filled], 0) >= 0
+			if isText = !last && (done || s.Batch.size > heldBytes); isText && !binary {
+				if binary, err = hasNUL(content, read, stream != nil); err != nil {
+					binary = true
+				}
+			}
+			if binary {
+				s.Batch.Lines = s.Batch.Lines[:held]
+				return ignoreEOF(err)
+			}
+		}
+		if s.Batch.size > heldBytes {
+			if held = 0; !s.Flush() {
+				return ErrStopped
+			}
+		}
+		if done {
+			return nil
+		}
+		dropped := p.drop(end, filled)
+		searched, filled = end-dropped, filled-dropped
+		var n int
+		if stream != nil {
+			n, err = io.ReadFull(stream, s.buffer[filled:])
+		} else {
+			n, err = content.ReadAt(s.buffer[filled:], read)
+		}
+		filled, read = filled+n, read+int64(n)
+	}
+}
+
+func (p *pass) isSated() bool { return p.MaxPerFile > 0 && p.matches == p.MaxPerFile }
+
+// search gives the matches in the whole lines of block from an offset on, with their context.
+func (p *pass) search(block []byte, from int) {
+	for start, end := range p.lines(block[from:]) {
+		if p.isSated() {
+			break
+		}
+		start, end = from+start, from+end
+		if p.Context > 0 {
+			p.giveTrail(block, start)
+			for p.given = p.contextStart(block, start); p.given < start; {
+				p.give(block, p.given, lineEnd(block, p.given), true)
+			}
+		}
+		p.give(block, start, end, false)
+		p.matches, p.trail = p.matches+1, p.Context
+	}
+	p.giveTrail(block, len(block))
+}
+
+func (p *pass) giveTrail(block []byte, until int) {
+	for ; p.trail > 0 && p.given < until; p.trail-- {
+		p.give(block, p.given, lineEnd(block, p.given), true)
+	}
+}
+
+func (p *pass) contextStart(block []byte, start int) int {
+	for i := 0; i < p.Context && start > p.given; i++ {
+		start = bytes.LastIndexByte(block[:start-1], '\n') + 1
+	}
+	return start
+}
+
+func (p *pass) give(block []byte, start, end int, context bool) {
+	p.countTo(start)
+	p.Batch.add(Line{File: p.file, Number: p.number, Text: block[start:end], Context: context})
+	p.given = end + 1
+	p.counted, p.number = p.given, p.number+1
+}
+
+func (p *pass) countTo(offset int) {
+	if offset > p.counted {
+		p.number += bytes.Count(p.buffer[p.counted:offset], []byte{'\n'})
+		p.counted = offset
+	}
+}
+
+// drop makes room in the buffer. It keeps the unfinished line and what may yet be context.
+func (p *pass) drop(end, filled int) int {
+	keep := p.contextStart(p.buffer, end)
+	p.countTo(keep)
+	p.counted, p.given = 0, 0
+	if copy(p.buffer, p.buffer[keep:filled]) > len(p.buffer)/2 {
+		p.buffer = slices.Grow(p.buffer, len(p.buffer))[:2*len(p.buffer)]
+	}
+	return keep
+}
+
+// hasNUL reads the rest of a file, or all of one that must be decoded.
+func hasNUL(content io.ReaderAt, from int64, decoded bool) (bool, error) {
+	var rest io.Reader = io.NewSectionReader(content, from, math.MaxInt64-from)
+	if decoded {
+		rest = text.NewReader(io.NewSectionReader(content, 0, math.MaxInt64))
+	}
+	block := make([]byte, blockBytes)
+	for {
+		n, err := rest.Read(block)
+		if bytes.IndexByte(block[:n], 0) >= 0 {
+			return true, nil
+		}
+		if err != nil {
+			return false, ignoreEOF(err)
+		}
+	}
+}
+
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil
+	}
+	return err
+}

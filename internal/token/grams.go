@@ -1,0 +1,118 @@
+package token
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Grams narrow a search. If a text contains a string, in any letter case, then
+// it has all the grams of that string: a filter may over-match, but never misses.
+//
+// A gram is a hash of the three bytes at the start of each case-folded rune, so
+// one Han character is a gram. The six bytes at a wide rune are one too, which
+// tells a two-character word from its characters apart.
+
+// gramBits is six octal digits. Shorter spellings collide in FTS5's own hash table.
+const gramBits = 18
+
+// Gram is the hash of a few bytes of text.
+type Gram uint32
+
+// Append spells the gram as a token for FTS5's ascii tokenizer.
+func (g Gram) Append(to []byte) []byte {
+	digit := func(place Gram) byte { return '0' + byte(g>>(3*place)&7) }
+	return append(to, digit(5), digit(4), digit(3), digit(2), digit(1), digit(0))
+}
+
+// Grams yields the grams that any text containing literal has, each with its bytes.
+func Grams(literal string) iter.Seq2[Gram, []byte] {
+	return func(yield func(Gram, []byte) bool) {
+		// Stray bytes may be part of a rune in the text, where they fold with it.
+		pieces := bytes.FieldsFunc([]byte(literal), func(r rune) bool { return r == utf8.RuneError || r == '\n' || r == 0 })
+		for _, piece := range pieces {
+			for gram, window := range windows(appendSimpleFold(nil, piece)) {
+				if !yield(gram, window) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func windows(folded []byte) iter.Seq2[Gram, []byte] {
+	return func(yield func(Gram, []byte) bool) {
+		hash := func(window uint64) Gram { return Gram(window * 0x9e3779b97f4a7c15 >> (64 - gramBits)) }
+		for i := 0; i+3 <= len(folded); i++ {
+			first := folded[i]
+			if !utf8.RuneStart(first) {
+				continue
+			}
+			three := uint64(first)<<16 | uint64(folded[i+1])<<8 | uint64(folded[i+2])
+			if !yield(hash(three), folded[i:i+3]) {
+				return
+			}
+			if first >= 0xe0 && i+6 <= len(folded) &&
+				!yield(hash(three<<32|uint64(binary.BigEndian.Uint32(folded[i+2:]))), folded[i:i+6]) {
+				return
+			}
+		}
+	}
+}
+
+// GramSet spells out the distinct grams of one document after another.
+type GramSet struct {
+	seen   [1 << gramBits / 64]uint64
+	grams  []Gram
+	buffer []byte
+}
+
+// Spell returns each gram of the texts once, as text for FTS5.
+func (s *GramSet) Spell(texts ...[]byte) string {
+	s.grams = s.grams[:0]
+	for _, text := range texts {
+		s.buffer = appendSimpleFold(s.buffer[:0], text)
+		for gram := range windows(s.buffer) {
+			if word, bit := &s.seen[gram/64], uint64(1)<<(gram%64); *word&bit == 0 {
+				*word |= bit
+				s.grams = append(s.grams, gram)
+			}
+		}
+	}
+	s.buffer = s.buffer[:0]
+	for _, gram := range s.grams {
+		s.seen[gram/64] = 0
+		s.buffer = append(gram.Append(s.buffer), ' ')
+	}
+	return string(s.buffer)
+}
+
+// appendSimpleFold gives all runes that a case-insensitive regexp equates one spelling.
+func appendSimpleFold(folded, text []byte) []byte {
+	for i := 0; i < len(text); {
+		if text[i] < utf8.RuneSelf {
+			folded = append(folded, lowerASCII(text[i]))
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		least := r
+		if !isCommonHan(r) {
+			for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+				least = min(least, other)
+			}
+		}
+		switch {
+		case least == r:
+			folded = append(folded, text[i:i+size]...)
+		case least < utf8.RuneSelf:
+			folded = append(folded, lowerASCII(byte(least)))
+		default:
+			folded = utf8.AppendRune(folded, least)
+		}
+		i += size
+	}
+	return folded
+}
