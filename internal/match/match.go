@@ -90,6 +90,16 @@ func (p *Pattern) Spans(line []byte) [][]int {
 	return compiled.FindAllIndex(line, -1)
 }
 
+// First returns an offset in or near the first match in a line.
+func (p *Pattern) First(line []byte) int {
+	m := p.NewMatcher()
+	if m.automaton != nil {
+		return max(0, m.automaton.find(line))
+	}
+	m.reset(line)
+	return max(0, m.next(line, 0))
+}
+
 // Matcher applies a pattern, for one goroutine.
 type Matcher struct {
 	probes    []probe
@@ -109,9 +119,7 @@ func (p *Pattern) NewMatcher() *Matcher {
 // lines yields the start and end of each matching line, without its newline.
 func (m *Matcher) lines(text []byte) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
-		for i := range m.probes {
-			m.probes[i].reset(text)
-		}
+		m.reset(text)
 		for from := 0; from < len(text); {
 			at := m.next(text, from)
 			if at < 0 {
@@ -124,6 +132,12 @@ func (m *Matcher) lines(text []byte) iter.Seq2[int, int] {
 			}
 			from = end + 1
 		}
+	}
+}
+
+func (m *Matcher) reset(text []byte) {
+	for i := range m.probes {
+		m.probes[i].reset(text)
 	}
 }
 

@@ -2,22 +2,20 @@ package parallel
 
 import (
 	"iter"
-	"runtime"
 	"sync"
 	"sync/atomic"
 )
 
-// Ordered runs count jobs in parallel and yields what they emit in the order of
+// Ordered runs count jobs on some cores and yields what they emit in the order of
 // the jobs. Only a few values wait at a time: a job that is far ahead blocks in
 // emit, which returns false once the consumer has stopped.
-func Ordered[T any](count int, job func(i int, emit func(T) bool)) iter.Seq[T] {
+func Ordered[T any](count, cores int, job func(i int, emit func(T) bool)) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		if count == 1 {
 			wanted := true
 			job(0, func(value T) bool { wanted = wanted && yield(value); return wanted })
 			return
 		}
-		cores := runtime.GOMAXPROCS(0)
 		outputs := make([]chan T, count)
 		for i := range outputs {
 			outputs[i] = make(chan T, 2)

@@ -10,15 +10,19 @@ import (
 const excerptBytes = 200
 
 // bestLine returns the number of the line whose terms weigh most, and an excerpt of it.
-func (q *Query) bestLine(r Reading, weights []float64) (number int, text string) {
+func (q *Query) bestLine(found findings, weights []float64) (number int, text string) {
+	body := found.doc.Body
 	// Where only the name matched, the first line that says something stands for the file.
-	focus := len(r.body) - len(bytes.TrimLeft(r.body, " \t\r\n"))
-	if focus == len(r.body) {
+	focus := len(body) - len(bytes.TrimLeft(body, " \t\r\n"))
+	if focus == len(body) {
 		return 1, ""
 	}
+	if len(q.Terms) == 0 {
+		focus = max(focus, bytes.Index(body, q.phrases[0]))
+	}
 	best := 0.0
-	for rest := r.text; len(rest) > 0; {
-		line, start := lineAt(r.body, int(rest[0].offset))
+	for rest := found.text; len(rest) > 0; {
+		line, start := lineAt(body, int(rest[0].offset))
 		count := slices.IndexFunc(rest, func(o occurrence) bool { return int(o.offset) > start+len(line) })
 		if count < 0 {
 			count = len(rest)
@@ -32,8 +36,12 @@ func (q *Query) bestLine(r Reading, weights []float64) (number int, text string)
 		}
 		rest = rest[count:]
 	}
-	line, start := lineAt(r.body, focus)
-	return 1 + bytes.Count(r.body[:start], []byte("\n")), Excerpt(line, focus-start)
+	line, start := lineAt(body, focus)
+	number = 1 + bytes.Count(body[:start], []byte("\n"))
+	if found.doc.Lines != nil {
+		number = found.doc.Lines[number-1]
+	}
+	return number, Excerpt(line, focus-start)
 }
 
 // heaviestStretch finds the excerpt's worth of a line whose distinct terms weigh most.

@@ -51,6 +51,10 @@ func Parse(text string) *Query {
 			break
 		}
 	}
+	// Symbols alone, such as an emoji, can only be looked for as they stand.
+	if phrase := normalize([]byte(text)); len(q.Terms)+len(q.phrases) == 0 && len(phrase) > 0 {
+		q.phrases = [][]byte{phrase}
+	}
 	return q
 }
 
@@ -118,6 +122,9 @@ func isStopWord(word string) bool {
 		"was we were what when where which who whom why will with would you your "
 	return strings.Contains(stopWords, " "+word+" ")
 }
+
+// Phrases returns the folded text that a document must hold.
+func (q *Query) Phrases() [][]byte { return q.phrases }
 
 // normalize folds text and makes each stretch of white space one blank.
 func normalize(text []byte) []byte {

@@ -26,6 +26,9 @@ const (
 type Doc struct {
 	Name, Title string
 	Body        []byte
+	// Size and Lines are for a Body that is only some lines of a text: its full size, and their numbers.
+	Size  int64
+	Lines []int
 }
 
 // Hit is a document that matched.
@@ -44,57 +47,75 @@ type Corpus struct {
 	Frequency []int
 }
 
+// AtLeast returns the corpus corrected by a part of it that it may not have counted.
+func (c Corpus) AtLeast(part Corpus) Corpus {
+	c.Docs, c.Frequency = max(c.Docs, part.Docs), slices.Clone(c.Frequency)
+	for i, have := range part.Frequency {
+		c.Frequency[i] = max(c.Frequency[i], have)
+	}
+	if c.Bytes == 0 {
+		c.Bytes = part.Bytes
+	}
+	return c
+}
+
 // Search returns the best of docs, best first, and all that match if limit is 0.
 func Search(query string, docs []Doc, limit int) []Hit {
-	q := Parse(query)
-	corpus := Corpus{Frequency: make([]int, len(q.Terms))}
-	readings := q.ReadAll(len(docs), func(i int) Doc { return docs[i] })
-	for _, reading := range readings {
-		corpus.Add(reading)
-	}
-	return q.Best(readings, corpus, limit)
+	reading := Parse(query).Read(len(docs), func(i int) Doc { return docs[i] })
+	return reading.Best(reading.Corpus(), limit)
 }
 
-// Reading is what a query found in one document.
+// Reading is what a query found in some documents.
 type Reading struct {
-	// Size is the length of the body, which a caller that read only part of it may correct.
-	Size     int64
-	body     []byte
-	head     []occurrence
-	text     []occurrence
-	matching bool
+	query *Query
+	load  func(i int) Doc
+	docs  []findings
 }
 
-// Matching reports whether the document has a term and all required phrases.
-func (r Reading) Matching() bool { return r.matching }
+// findings are a query's in one document.
+type findings struct {
+	head, text []occurrence
+	size       int64
+	// matching reports that the document has a term and all required phrases.
+	matching bool
+	doc      *Doc // Nil unless it was worth keeping.
+}
 
 type occurrence struct {
 	term, position, offset int32
 }
 
-// Add counts a document in the corpus.
-func (c *Corpus) Add(r Reading) {
-	c.Docs++
-	c.Bytes += r.Size
-	var counted [MaxTerms]bool
-	for _, o := range slices.Concat(r.head, r.text) {
-		if !counted[o.term] {
-			counted[o.term] = true
-			c.Frequency[o.term]++
-		}
-	}
-}
+// keptDocs is the most documents whose text is held, rather than loaded again for the best few.
+const keptDocs = 256
 
-// ReadAll reads count documents in parallel.
-func (q *Query) ReadAll(count int, load func(i int) Doc) []Reading {
-	readings := make([]Reading, count)
-	parallel.Spans(count, 1+count/16, func(from, to int) {
+// Read reads count documents in parallel.
+func (q *Query) Read(count int, load func(i int) Doc) *Reading {
+	docs := make([]findings, count)
+	parallel.Spans(count, 1+count/32, func(from, to int) {
 		r := reader{Query: q, known: map[string]int{}}
 		for i := from; i < to; i++ {
-			readings[i] = r.read(load(i))
+			if docs[i] = r.read(load(i)); count > keptDocs {
+				docs[i].doc = nil
+			}
 		}
 	})
-	return readings
+	return &Reading{q, load, docs}
+}
+
+// Corpus describes the documents that were read.
+func (r *Reading) Corpus() Corpus {
+	corpus := Corpus{Docs: len(r.docs), Frequency: make([]int, len(r.query.Terms))}
+	for _, doc := range r.docs {
+		corpus.Bytes += doc.size
+		var counted [MaxTerms]bool
+		for _, o := range slices.Concat(doc.head, doc.text) {
+			if !counted[o.term] {
+				counted[o.term] = true
+				corpus.Frequency[o.term]++
+			}
+		}
+	}
+	return corpus
 }
 
 // reader remembers the term of each word that it has stemmed, or -1.
@@ -103,14 +124,12 @@ type reader struct {
 	known map[string]int
 }
 
-func (r reader) read(doc Doc) Reading {
+func (r reader) read(doc Doc) findings {
 	head := []byte(doc.Name + "\n" + doc.Title)
-	reading := Reading{Size: int64(len(doc.Body)), head: r.find(head), text: r.find(doc.Body)}
-	found := len(reading.head)+len(reading.text) > 0 || len(r.Terms) == 0 && len(r.phrases) > 0
-	if reading.matching = found && r.hasPhrases(head, doc.Body); reading.matching {
-		reading.body = doc.Body
-	}
-	return reading
+	f := findings{size: max(doc.Size, int64(len(doc.Body))), head: r.find(head), text: r.find(doc.Body), doc: &doc}
+	found := len(f.head)+len(f.text) > 0 || len(r.Terms) == 0 && len(r.phrases) > 0
+	f.matching = found && r.hasPhrases(head, doc.Body)
+	return f
 }
 
 func (r reader) find(text []byte) []occurrence {
@@ -151,35 +170,46 @@ func (r reader) termOf(word []byte) int {
 	return term
 }
 
-// Best returns the best of the readings, best first, and all that match if
-// limit is 0. Of two with one score, the earlier comes first.
-func (q *Query) Best(readings []Reading, corpus Corpus, limit int) []Hit {
-	weights := make([]float64, len(q.Terms))
-	for i, term := range q.Terms {
-		have := float64(min(corpus.Frequency[i], corpus.Docs))
-		weights[i] = term.weight * math.Log(1+(float64(corpus.Docs)-have+0.5)/(have+0.5))
-	}
+// Best returns the best documents, best first, and all that match if limit is 0.
+// Of two with one score, the earlier comes first.
+func (r *Reading) Best(corpus Corpus, limit int) []Hit {
+	weights := r.query.Weights(corpus)
 	averageSize := float64(max(corpus.Bytes, 1)) / float64(max(corpus.Docs, 1))
 	var hits []Hit
-	for i, reading := range readings {
-		if reading.matching {
-			hits = append(hits, Hit{Doc: i, Score: reading.score(weights, averageSize)})
+	for i, doc := range r.docs {
+		if doc.matching {
+			hits = append(hits, Hit{Doc: i, Score: doc.score(weights, averageSize)})
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 	if limit > 0 && len(hits) > limit {
 		hits = hits[:limit]
 	}
-	for i := range hits {
-		hits[i].Line, hits[i].Text = q.bestLine(readings[hits[i].Doc], weights)
+	again := reader{Query: r.query, known: map[string]int{}}
+	for i, hit := range hits {
+		doc := r.docs[hit.Doc]
+		if doc.doc == nil {
+			doc = again.read(r.load(hit.Doc))
+		}
+		hits[i].Line, hits[i].Text = r.query.bestLine(doc, weights)
 	}
 	return hits
 }
 
-func (r Reading) score(weights []float64, averageSize float64) float64 {
+// Weights returns how much each term counts: the rarer, the more.
+func (q *Query) Weights(corpus Corpus) []float64 {
+	weights := make([]float64, len(q.Terms))
+	for i, term := range q.Terms {
+		have := float64(min(corpus.Frequency[i], corpus.Docs))
+		weights[i] = term.weight * math.Log(1+(float64(corpus.Docs)-have+0.5)/(have+0.5))
+	}
+	return weights
+}
+
+func (r findings) score(weights []float64, averageSize float64) float64 {
 	type tally struct{ count, closeness float64 }
 	tallies := make([]tally, len(weights))
-	length := 1 - lengthPenalty + lengthPenalty*float64(r.Size)/averageSize
+	length := 1 - lengthPenalty + lengthPenalty*float64(r.size)/averageSize
 	for _, o := range r.head {
 		tallies[o.term].count += headWeight
 	}

@@ -1,0 +1,78 @@
+package fts
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"iter"
+
+	"skillz/store"
+)
+
+// Entry is what the index knows of one name in a folder.
+type Entry struct {
+	Name string
+	Kind store.Kind // File or Dir.
+	ID   int64      // Of a file's row.
+	// Stamp is the file's when it was read. Unless Settled, it proves nothing.
+	Stamp   store.Stamp
+	Settled bool
+}
+
+// Chunk is a run of a folder's entries in name order, packed so that a search
+// reads few rows and a save rewrites one. Each entry is the name's length (2
+// bytes), the kind (1), settled (1), the id (5), the stamp (8) and the name,
+// little-endian. In the database a CRC-32 of it all follows.
+type Chunk string
+
+const (
+	headBytes = 17
+	// chunkEntries keeps a chunk to a few pages.
+	chunkEntries = 512
+)
+
+// Entries yields the chunk's entries.
+func (c Chunk) Entries() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for len(c) >= headBytes {
+			head := []byte(c[:headBytes])
+			end := min(headBytes+int(binary.LittleEndian.Uint16(head)), len(c))
+			entry := Entry{
+				Name:    string(c[headBytes:end]),
+				Kind:    store.Kind(head[2]),
+				Settled: head[3] == 1,
+				ID:      int64(binary.LittleEndian.Uint64(head[1:]) >> 24),
+				Stamp:   store.Stamp(binary.LittleEndian.Uint64(head[9:])),
+			}
+			if c = c[end:]; !yield(entry) {
+				return
+			}
+		}
+	}
+}
+
+func pack(folder, first string, entries []Entry) (blob []byte, checksum uint32) {
+	for _, entry := range entries {
+		blob = binary.LittleEndian.AppendUint16(blob, uint16(len(entry.Name)))
+		blob = append(blob, byte(entry.Kind), 0)
+		if entry.Settled {
+			blob[len(blob)-1] = 1
+		}
+		blob = append(binary.LittleEndian.AppendUint32(blob, uint32(entry.ID)), byte(entry.ID>>32))
+		blob = append(binary.LittleEndian.AppendUint64(blob, uint64(entry.Stamp)), entry.Name...)
+	}
+	checksum = checksumOf(folder, first, blob)
+	return binary.LittleEndian.AppendUint32(blob, checksum), checksum
+}
+
+func unpack(folder, first string, blob []byte) (chunk Chunk, checksum uint32, err error) {
+	if end := len(blob) - crc32.Size; end >= 0 {
+		if checksum = checksumOf(folder, first, blob[:end]); checksum == binary.LittleEndian.Uint32(blob[end:]) {
+			return Chunk(blob[:end]), checksum, nil
+		}
+	}
+	return "", 0, corrupt("the stamps of %q fail their checksum", folder)
+}
+
+func checksumOf(folder, first string, packed []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE([]byte(folder+"/"+first)), crc32.IEEETable, packed)
+}

@@ -1,0 +1,66 @@
+// Package fts is the index's content: rows, stamps, grams and words. One
+// transaction changes all four for a file, so a stamp always vouches for the
+// postings that a snapshot shows beside it.
+package fts
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/jmoiron/sqlx"
+
+	"skillz/db"
+	"skillz/internal/token"
+)
+
+// Version identifies one committed state of one build of the index.
+type Version struct {
+	Generation, Serial int64
+}
+
+// Includes reports whether v is the other version, or a later one of the same build.
+func (v Version) Includes(other Version) bool {
+	return v.Generation == other.Generation && v.Serial >= other.Serial
+}
+
+// Snapshot is the index at one moment, for one goroutine.
+type Snapshot struct {
+	Version
+	Files int
+	// Bytes counts the indexed text.
+	Bytes   int64
+	churn   int64
+	tx      *sqlx.Tx
+	folders map[string]*openFolder
+}
+
+// Read runs read on a snapshot.
+func Read(ctx context.Context, database *db.DB, read func(*Snapshot) error) error {
+	return database.Read(ctx, func(tx *sqlx.Tx) error {
+		snapshot, err := snapshotOf(tx)
+		if err != nil {
+			return err
+		}
+		return read(snapshot)
+	})
+}
+
+func snapshotOf(tx *sqlx.Tx) (*Snapshot, error) {
+	s := &Snapshot{tx: tx, folders: map[string]*openFolder{}}
+	var tokens string
+	err := tx.QueryRow("SELECT tokens, generation, serial, files, bytes, churn FROM state").
+		Scan(&tokens, &s.Generation, &s.Serial, &s.Files, &s.Bytes, &s.churn)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil, corrupt("its state is gone")
+	case err == nil && s.Serial > 0 && tokens != token.Version:
+		return nil, db.ErrOutdated
+	}
+	return s, err
+}
+
+func corrupt(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", db.ErrCorrupt, fmt.Sprintf(format, args...))
+}

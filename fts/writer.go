@@ -1,0 +1,156 @@
+package fts
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"skillz/db"
+	"skillz/internal/token"
+	"skillz/store"
+)
+
+// Writer changes the index in one transaction. It is fastest given files in
+// the order of their ids, new ones last.
+type Writer struct {
+	*Snapshot
+	statements map[string]*sql.Stmt
+	cutter     *Cutter
+	lastID     int64
+	err        error // The first that a statement met.
+}
+
+// Write runs write and commits. It returns the version that the index then has.
+func Write(ctx context.Context, database *db.DB, patience time.Duration, write func(*Writer) error) (version Version, err error) {
+	err = database.Write(ctx, patience, func(tx *sqlx.Tx) error {
+		snapshot, err := snapshotOf(tx)
+		if err != nil {
+			return err
+		}
+		w := &Writer{Snapshot: snapshot, statements: map[string]*sql.Stmt{}}
+		if err := tx.Get(&w.lastID, "SELECT coalesce(max(id), 0) FROM files"); err != nil {
+			return err
+		}
+		if err := write(w); err != nil {
+			return err
+		}
+		for path, folder := range w.folders {
+			if folder.changed {
+				w.saveFolder(path, folder)
+			}
+		}
+		if len(w.statements) > 0 || w.Serial == 0 {
+			w.Serial++
+			w.exec("UPDATE state SET tokens = ?, serial = ?, files = ?, bytes = ?, churn = ?", token.Version, w.Serial, w.Files, w.Bytes, w.churn)
+		}
+		version = w.Version
+		return w.err
+	})
+	return version, err
+}
+
+func (w *Writer) exec(query string, args ...any) {
+	if w.err == nil && w.statements[query] == nil {
+		w.statements[query], w.err = w.tx.Prepare(query)
+	}
+	if w.err == nil {
+		_, w.err = w.statements[query].Exec(args...)
+	}
+}
+
+// Hash returns the SHA-256 of a file as it was indexed, or "" if it was not read.
+func (s *Snapshot) Hash(id int64) (string, error) {
+	var hash sql.NullString
+	err := s.tx.Get(&hash, "SELECT sha256 FROM files WHERE id = ?", id)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = corrupt("row %d is gone", id)
+	}
+	return hash.String, err
+}
+
+// Put makes the document the file's content in the index, in place of the old entry.
+func (w *Writer) Put(old Entry, d *Document, info store.Info, settled bool) error {
+	id := old.ID
+	if old.Kind == store.File {
+		w.deleteRow(id, d.Key)
+	} else {
+		w.lastID++
+		id = w.lastID
+	}
+	w.Bytes += int64(len(d.body.String))
+	w.exec("INSERT INTO files (id, path, title, size, mtime, sha256, body) VALUES (?, ?, ?, ?, ?, ?, ?)",
+		id, string(d.Key), d.title, info.Size, info.ModTime().Unix(), d.sha256, d.body)
+	w.exec("INSERT INTO grams (rowid, tokens) VALUES (?, ?)", id, d.grams)
+	w.exec("INSERT INTO files_fts (rowid, slug, title, body, title_words, body_words) VALUES (?, ?, ?, ?, ?, ?)",
+		id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])
+	return w.record(d.Key, Entry{Kind: store.File, ID: id, Stamp: info.Stamp(), Settled: settled})
+}
+
+// Restamp vouches for a file whose content is what the index has.
+func (w *Writer) Restamp(old Entry, key store.Key, info store.Info, settled bool) error {
+	if old.Stamp != info.Stamp() {
+		w.exec("UPDATE files SET size = ?, mtime = ? WHERE id = ?", info.Size, info.ModTime().Unix(), old.ID)
+	}
+	return w.record(key, Entry{Kind: store.File, ID: old.ID, Stamp: info.Stamp(), Settled: settled})
+}
+
+// NoFile records that the key is now a folder, or nothing that the index keeps.
+func (w *Writer) NoFile(old Entry, key store.Key, now store.Kind) error {
+	if old.Kind == store.File {
+		w.deleteRow(old.ID, key)
+	}
+	if now != store.Dir {
+		now = store.Missing
+	}
+	return w.record(key, Entry{Kind: now})
+}
+
+func (w *Writer) record(key store.Key, entry Entry) error {
+	if w.err != nil {
+		return w.err
+	}
+	return w.setEntry(key, entry)
+}
+
+// deleteRow hands FTS5 the tokens that were inserted, which it needs to find their postings.
+func (w *Writer) deleteRow(id int64, key store.Key) {
+	if w.err != nil {
+		return
+	}
+	d := &Document{Key: key}
+	w.err = w.tx.QueryRow("SELECT title, sha256, body FROM files WHERE id = ?", id).Scan(&d.title, &d.sha256, &d.body)
+	if w.cutter == nil {
+		w.cutter = &Cutter{}
+	}
+	w.cutter.tokenize(d, []byte(d.body.String))
+	w.Bytes -= int64(len(d.body.String))
+	w.churn += int64(len(d.body.String) + len(key))
+	w.exec("DELETE FROM files WHERE id = ?", id)
+	w.exec("INSERT INTO grams (grams, rowid, tokens) VALUES ('delete', ?, ?)", id, d.grams)
+	w.exec("INSERT INTO files_fts (files_fts, rowid, slug, title, body, title_words, body_words) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
+		id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])
+}
+
+// Waste is the deleted text whose postings still take room, as a share of the indexed text.
+func (s *Snapshot) Waste() float64 {
+	const floor = 64 << 10 // Less than this is not worth a merge.
+	return float64(s.churn) / float64(s.Bytes+floor)
+}
+
+// Compact merges each table's postings into one segment, without the deleted ones.
+func (w *Writer) Compact() error {
+	w.churn = 0
+	w.exec("INSERT INTO grams (grams) VALUES ('optimize')")
+	w.exec("INSERT INTO files_fts (files_fts) VALUES ('optimize')")
+	return w.err
+}
+
+// Tidy merges the small segments that single writes leave, each of which slows a query.
+func (w *Writer) Tidy() error {
+	w.exec("INSERT INTO grams (grams, rank) VALUES ('merge', 500)")
+	w.exec("INSERT INTO files_fts (files_fts, rank) VALUES ('merge', 500)")
+	return w.err
+}
