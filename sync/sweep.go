@@ -1,0 +1,156 @@
+package indexsync
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"skillz/fts"
+	"skillz/internal/parallel"
+	"skillz/store"
+)
+
+// sweeper compares a tree with its stamps: one stat for each known file, and a
+// listing only of the folders whose own stamp has moved.
+type sweeper struct {
+	store *store.Store
+	known map[store.Key]*fts.Folder
+	now   time.Time
+	tasks *parallel.Tasks
+
+	mutex   sync.Mutex
+	backlog Backlog
+	visited map[store.Key]bool
+}
+
+func sweep(s *store.Store, known map[store.Key]*fts.Folder, under store.Key) *Backlog {
+	w := &sweeper{store: s, known: known, now: time.Now(), visited: map[store.Key]bool{}}
+	parallel.Run(func(tasks *parallel.Tasks) {
+		w.tasks = tasks
+		folder, err := s.OpenFolder(under)
+		w.visit(under, folder, err)
+	})
+	for key, folder := range known {
+		if w.visited[key] {
+			continue
+		}
+		w.backlog.setListed(key, 0)
+		for _, chunk := range folder.Chunks {
+			for entry := range chunk.Entries() {
+				w.backlog.Items = append(w.backlog.Items, gone(key, entry))
+			}
+		}
+	}
+	return &w.backlog
+}
+
+func gone(folder store.Key, entry fts.Entry) Item {
+	if entry.Kind == store.Dir {
+		return Item{Key: folder.Join(entry.Name), State: goneFolder}
+	}
+	return Item{Key: folder.Join(entry.Name), State: Gone}
+}
+
+func (w *sweeper) add(part *Backlog) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.backlog.merge(part)
+}
+
+// sharedFolder closes when the last task that uses it is done.
+type sharedFolder struct {
+	*store.Folder
+	users atomic.Int32
+}
+
+func (f *sharedFolder) release() {
+	if f.users.Add(-1) == 0 {
+		f.Close()
+	}
+}
+
+func (w *sweeper) spawn(folder *sharedFolder, task func(*Backlog)) {
+	folder.users.Add(1)
+	w.tasks.Go(func() {
+		defer folder.release()
+		var part Backlog
+		task(&part)
+		w.add(&part)
+	})
+}
+
+func (w *sweeper) visit(key store.Key, opened *store.Folder, err error) {
+	if err != nil {
+		w.add(&Backlog{Err: w.store.Failure(key, err)})
+		return
+	}
+	w.mutex.Lock()
+	w.visited[key] = true
+	w.mutex.Unlock()
+	folder := &sharedFolder{Folder: opened}
+	folder.users.Add(1)
+	defer folder.release()
+	known := w.known[key]
+	if known == nil {
+		known = &fts.Folder{}
+	}
+	for _, chunk := range known.Chunks {
+		w.spawn(folder, func(part *Backlog) { w.check(folder, chunk, part) })
+	}
+	// Added last, so it starts first: a listing cannot be shared out.
+	if info, err := folder.Info(); err != nil || info.Stamp() != known.Stamp {
+		w.spawn(folder, func(part *Backlog) { w.list(folder, known, info, part) })
+	}
+}
+
+func (w *sweeper) descend(parent *sharedFolder, name string) {
+	w.spawn(parent, func(*Backlog) {
+		folder, err := parent.OpenFolder(name)
+		w.visit(parent.Key.Join(name), folder, err)
+	})
+}
+
+// check looks at the names that the index has.
+func (w *sweeper) check(folder *sharedFolder, chunk fts.Chunk, part *Backlog) {
+	for entry := range chunk.Entries() {
+		info, err := folder.Stat(entry.Name)
+		switch {
+		case entry.Kind == store.Dir && (info.Kind == store.Dir || err != nil):
+			w.descend(folder, entry.Name)
+		case err != nil: // Whoever reads the file will tell why it cannot.
+			part.Items = append(part.Items, Item{Key: folder.Key.Join(entry.Name), State: Changed})
+		case entry.Kind == store.Dir && info.Kind != store.File:
+			part.Items = append(part.Items, gone(folder.Key, entry))
+		case entry.Kind == store.File:
+			if state := compare(entry, info, w.now); state != fresh {
+				part.Items = append(part.Items, Item{folder.Key.Join(entry.Name), state, info.Size})
+			}
+			part.linked = part.linked || info.Linked
+		}
+	}
+}
+
+// list looks for the names that the index lacks.
+func (w *sweeper) list(folder *sharedFolder, known *fts.Folder, info store.Info, part *Backlog) {
+	kinds := make(map[string]store.Kind, min(known.Files, len(known.Chunks)<<10))
+	for _, chunk := range known.Chunks {
+		for entry := range chunk.Entries() {
+			kinds[entry.Name] = entry.Kind
+		}
+	}
+	err := folder.List(func(name string, kind store.Kind) {
+		switch {
+		case kind == kinds[name]:
+		case kind == store.Dir:
+			part.Items = append(part.Items, Item{Key: folder.Key.Join(name), State: addedFolder})
+			w.descend(folder, name)
+		case kind == store.File:
+			part.Items = append(part.Items, Item{Key: folder.Key.Join(name), State: Added})
+		}
+	})
+	part.Err = errors.Join(part.Err, w.store.Failure(folder.Key, err))
+	if part.youngFolders = !info.Settled(w.now); err == nil && info.Kind == store.Dir && !part.youngFolders {
+		part.setListed(folder.Key, info.Stamp())
+	}
+}

@@ -1,0 +1,177 @@
+package indexsync
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"skillz/db"
+	"skillz/fts"
+	"skillz/store"
+)
+
+// View is a snapshot of the index together with all that it is wrong about.
+type View struct {
+	*fts.Snapshot
+	*Backlog
+	// Watched reports that a watcher named the changes, so that no sweep was needed.
+	Watched bool
+	// Files counts the files in view as they are now.
+	Files int
+	under store.Key
+	known map[store.Key]*fts.Folder // What a sweep has loaded.
+	// survey fills in the fields above.
+	survey func() error
+}
+
+// View runs read on the index's view of a folder, "" being the whole store.
+// Until read calls Survey, the view has only its snapshot.
+func (x *Index) View(ctx context.Context, under store.Key, read func(*View) error) error {
+	// The watcher passes its barrier while the database opens.
+	answer := x.askWatcher()
+	database, err := x.open(false)
+	report := answer()
+	if err == nil {
+		err = x.view(ctx, database, under, report, read)
+	}
+	if report != nil && err != nil {
+		x.wakeWatcher()
+	}
+	return err
+}
+
+func (x *Index) view(ctx context.Context, database *db.DB, under store.Key, report *watchReport, read func(*View) error) error {
+	return fts.Read(ctx, database, func(snapshot *fts.Snapshot) error {
+		v := &View{Snapshot: snapshot, Backlog: &Backlog{}, under: under}
+		v.survey = func() (err error) {
+			if report != nil && !report.sweep && !snapshot.Includes(report.version) {
+				x.wakeWatcher()
+			} else if report != nil && !report.sweep {
+				v.Backlog, err = x.checkReported(snapshot, under, report.dirty)
+				v.Watched = err == nil && !v.linked
+			}
+			if err == nil && !v.Watched {
+				if v.known, err = snapshot.Folders(under); err == nil {
+					v.Backlog = sweep(x.Store, v.known, under)
+				}
+			}
+			if err != nil {
+				return err
+			}
+			v.basis = snapshot.Version
+			v.Files, err = snapshot.FilesUnder(under)
+			v.Files += v.Count(Added) - v.Count(Gone)
+			return err
+		}
+		return read(v)
+	})
+}
+
+// Survey finds out what has changed. It is most of the cost of a search.
+func (v *View) Survey() error { return v.survey() }
+
+// checkReported looks at the keys that a watcher saw touched. Those that map to true are folders.
+func (x *Index) checkReported(snapshot *fts.Snapshot, under store.Key, dirty map[store.Key]bool) (*Backlog, error) {
+	backlog, now := &Backlog{}, time.Now()
+	cursor := x.Store.Cursor()
+	defer cursor.Close()
+	var swept []store.Key
+	for _, key := range slices.Sorted(maps.Keys(dirty)) {
+		if key != under && !key.Within(under) || slices.ContainsFunc(swept, key.Within) {
+			continue
+		}
+		if dirty[key] {
+			known, err := snapshot.Folders(key)
+			if err != nil {
+				return nil, err
+			}
+			backlog.merge(sweep(x.Store, known, key))
+			swept = append(swept, key)
+		}
+		entry, err := snapshot.Entry(key)
+		if err != nil {
+			return nil, err
+		}
+		entry.Settled = false // The event counts for more than the stamp.
+		info, err := cursor.Stat(key)
+		state := compare(entry, info, now)
+		if state == fresh && info.Kind == store.Dir && entry.Kind != store.Dir {
+			state = addedFolder
+		}
+		if state != fresh && key != under {
+			backlog.Items = append(backlog.Items, Item{key, state, info.Size})
+		}
+		// A key that cannot be looked at calls for a sweep just as a link does.
+		backlog.linked = backlog.linked || info.Linked || err != nil
+	}
+	return backlog, nil
+}
+
+// Candidates returns, in order, the files with these ids and all for which the index cannot vouch.
+func (v *View) Candidates(ids []int64) ([]store.Key, error) {
+	keys, err := v.keysOf(ids)
+	return v.correct(keys), err
+}
+
+// All returns every file in view, in order.
+func (v *View) All() (keys []store.Key, err error) {
+	if v.Watched {
+		keys, err = v.AllKeys()
+	} else {
+		keys = v.knownKeys(func(int64) bool { return true })
+	}
+	return v.correct(keys), err
+}
+
+func (v *View) keysOf(ids []int64) ([]store.Key, error) {
+	if v.Watched || len(ids) == 0 {
+		return v.Keys(ids)
+	}
+	const bits = 1 << 16
+	var maybe [bits]bool
+	for _, id := range ids {
+		maybe[id&(bits-1)] = true
+	}
+	return v.knownKeys(func(id int64) bool {
+		if !maybe[id&(bits-1)] {
+			return false
+		}
+		_, found := slices.BinarySearch(ids, id)
+		return found
+	}), nil
+}
+
+func (v *View) knownKeys(wanted func(id int64) bool) (keys []store.Key) {
+	for _, folder := range slices.Sorted(maps.Keys(v.known)) {
+		for _, chunk := range v.known[folder].Chunks {
+			for entry := range chunk.Entries() {
+				if entry.Kind == store.File && wanted(entry.ID) {
+					keys = append(keys, folder.Join(entry.Name))
+				}
+			}
+		}
+	}
+	return keys
+}
+
+// correct turns keys from the index into keys of files as they are now.
+func (v *View) correct(keys []store.Key) []store.Key {
+	keys = v.Vouched(keys)
+	for _, item := range v.Items {
+		if item.IsFile() {
+			keys = append(keys, item.Key)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// Vouched keeps the keys that are in view and whose files are as the index has them.
+func (v *View) Vouched(keys []store.Key) []store.Key {
+	doubted := make(map[store.Key]bool, len(v.Items))
+	for _, item := range v.Items {
+		doubted[item.Key] = true
+	}
+	return slices.DeleteFunc(keys, func(key store.Key) bool { return !key.Within(v.under) || doubted[key] })
+}

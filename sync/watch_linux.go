@@ -1,0 +1,131 @@
+package indexsync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+	"golang.org/x/sys/unix"
+
+	"skillz/store"
+)
+
+// Watch keeps the index current, and tells searches what has changed, until the
+// context ends or the store is removed. It calls ready once it can answer them.
+func (x *Index) Watch(ctx context.Context, ready func(files int)) error {
+	if err := x.expectStore(); err != nil {
+		return err
+	}
+	for {
+		err := x.watchOnce(ctx, func(files int) {
+			ready(files)
+			ready = func(int) {}
+		})
+		if ctx.Err() != nil || !x.Store.Exists() {
+			return nil
+		}
+		if !errors.Is(err, errRestart) {
+			return fmt.Errorf("watch %s: %w", x.Store.Root(), withRemedy(err))
+		}
+	}
+}
+
+// errRestart ends a watch whose kernel watches no longer match the tree. Setting
+// them all anew is the one repair that is right after any sequence of renames.
+var errRestart = errors.New("the tree has changed shape")
+
+func (x *Index) watchOnce(ctx context.Context, ready func(files int)) error {
+	// The lock is on the root itself, so it outlives a deleted index.
+	root, err := os.Open(x.Store.Root())
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := unix.Flock(int(root.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
+		return ErrWatched
+	}
+	if onSharedDisk(x.Store.Root()) {
+		return errSharedDisk(x.Store.Root())
+	}
+	listener, err := x.listen(ctx)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	notifier, err := fsnotify.NewWatcher()
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrCannotWatch, err)
+	}
+	defer notifier.Close()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	w := newWatcher(x, notifier, ready)
+	defer w.files.close()
+	go accept(ctx, listener, w.requests)
+	return w.run(ctx)
+}
+
+func errSharedDisk(path string) error {
+	return fmt.Errorf("%w: %s is on a network or virtual file system", ErrCannotWatch, path)
+}
+
+func (x *Index) listen(ctx context.Context) (*net.UnixListener, error) {
+	_, err := x.open(true)
+	if needsRebuild(err) {
+		if err = x.reset(ctx, thorough().patience); err == nil {
+			_, err = x.open(true)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	folder := x.folder() + "/" + watchFolder
+	if err := errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o700)); err != nil {
+		return nil, err
+	}
+	listener, err := atSocket(folder, func(address *net.UnixAddr) (*net.UnixListener, error) { return net.ListenUnix("unix", address) })
+	if err == nil {
+		listener.SetUnlinkOnClose(false) // Its address named a descriptor that is closed by now.
+	}
+	return listener, err
+}
+
+// request is one byte from a search, and where to answer.
+type request struct {
+	kind byte
+	conn net.Conn
+}
+
+func (r request) answer(report []byte) {
+	_, _ = r.conn.Write(report) // A search that has stopped waiting sweeps.
+	_ = r.conn.Close()
+}
+
+func accept(ctx context.Context, listener net.Listener, requests chan<- request) {
+	for {
+		conn, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			time.Sleep(store.Tick) // Out of descriptors, for now.
+			continue
+		}
+		go func() {
+			_ = conn.SetDeadline(time.Now().Add(time.Second))
+			var kind [1]byte
+			if _, err := conn.Read(kind[:]); err == nil {
+				select {
+				case requests <- request{kind[0], conn}:
+					return
+				case <-ctx.Done():
+				}
+			}
+			_ = conn.Close()
+		}()
+	}
+}

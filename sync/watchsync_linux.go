@@ -1,0 +1,62 @@
+package indexsync
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"time"
+
+	"skillz/db"
+	"skillz/fts"
+)
+
+// syncResult is what a watcher learns from one sync.
+type syncResult struct {
+	version  fts.Version
+	files    int
+	doubtful bool
+	took     time.Duration
+	err      error
+	// fatal marks an error that waiting will not mend.
+	fatal bool
+}
+
+// syncReported syncs what a watcher has seen, and keeps the index compact.
+func (x *Index) syncReported(ctx context.Context, report *watchReport, guard *fileGuard) syncResult {
+	start := time.Now()
+	s := &syncer{manner: manner{time.Second, thorough().maxWaste}, tidy: true}
+	var backlog *Backlog
+	database, err := x.open(false)
+	if err == nil && !report.sweep {
+		err = x.view(ctx, database, "", report, func(v *View) error {
+			err := v.Survey()
+			if backlog, s.Files = v.Backlog, v.Files; !v.Watched {
+				backlog = nil
+			}
+			return err
+		})
+	}
+	if x.isMarkedDamaged() || needsRebuild(err) {
+		backlog, err = nil, x.reset(ctx, s.patience)
+	}
+	swept := backlog == nil
+	if err == nil || errors.Is(err, db.ErrMissing) {
+		guard.cover(backlog)
+		backlog, err = x.sync(ctx, backlog, s)
+	}
+	if needsRebuild(err) {
+		x.markDamaged()
+	}
+	if err != nil {
+		return syncResult{err: err, fatal: errors.Is(err, db.ErrNewer) || errors.Is(err, db.ErrReadOnly)}
+	}
+	if swept || time.Since(start) > time.Second {
+		_ = s.database.Checkpoint(ctx, 0) // The next one will do.
+		s.database.Shrink()
+		debug.FreeOSMemory()
+	}
+	return syncResult{
+		version: s.version, files: s.Files, took: time.Since(start),
+		doubtful: backlog.linked || s.linked || backlog.Err != nil,
+	}
+}
