@@ -57,7 +57,8 @@ func Run(ctx context.Context, args []string, env Env) int {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := a.group("skillz", "The working memory of AI coding agents: files, search, plans and skills",
-		slices.Concat(a.planCommands(), a.skillCommands(), a.setupCommands(), a.mcpCommands())...)
+		slices.Concat(a.storeCommands(), a.searchCommands(), a.indexCommands(),
+			a.planCommands(), a.skillCommands(), a.setupCommands(), a.mcpCommands())...)
 	root.Example = `  skillz save note todo "cut the release"
   skillz search release
   skillz search --rank "how do we cut a release"

@@ -104,3 +104,19 @@ func escapeControls(s string) string {
 	}
 	return b.String()
 }
+
+// safeLine is safe for text that must stay on one line, such as a path.
+func (p *printer) safeLine(s string) string {
+	if p.terminal {
+		return strings.ReplaceAll(escapeControls(s), "\n", `\n`)
+	}
+	return s
+}
+
+// paint gives text an ANSI style where colour is wanted.
+func (p *printer) paint(style, text string) string {
+	if !p.colour || text == "" {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}

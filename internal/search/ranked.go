@@ -1,0 +1,179 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"skillz/db"
+	"skillz/fts"
+	"skillz/internal/rank"
+	"skillz/store"
+	indexsync "skillz/sync"
+)
+
+// ranked runs a ranked search. The index proposes candidates; the files' own text then decides.
+func (s *search) ranked(ctx context.Context) error {
+	query := rank.Parse(s.Query)
+	s.cursors = &cursorPool{store: s.store}
+	defer s.cursors.close()
+	s.Limit = cmp.Or(s.Limit, RankedLimit)
+	var hits []Hit
+	err := db.ErrMissing
+	// The index has no words for a query of symbols.
+	if !s.NoIndex && len(query.Terms) > 0 && s.store.Exists() {
+		hits, err = s.rankIndexed(ctx, query)
+		s.index.Report(err)
+	}
+	if err != nil && ctx.Err() == nil {
+		keys := s.recent(s.walk())
+		reading := s.read(query, keys)
+		hits = s.best(reading, keys, reading.Corpus())
+	}
+	for _, hit := range hits {
+		if s.PathsOnly {
+			hit.Line, hit.Text = 0, nil
+		}
+		if err := s.give(hit); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// rankIndexed syncs first. If the index cannot be written, stale files are ranked beside its candidates.
+func (s *search) rankIndexed(ctx context.Context, query *rank.Query) (hits []Hit, err error) {
+	var backlog *indexsync.Backlog
+	err = s.index.View(ctx, s.under(), func(v *indexsync.View) (err error) {
+		if err := v.Survey(); err != nil {
+			return err
+		}
+		if s.account(v); !v.Watched && (len(v.Items) > 0 || !v.IsEmpty()) {
+			backlog = v.Backlog
+			return nil
+		}
+		hits, err = s.rankView(query, v)
+		return err
+	})
+	missing := errors.Is(err, db.ErrMissing)
+	if backlog == nil && !missing {
+		return hits, err
+	}
+	version, unsynced := s.index.Sync(ctx, backlog, s.Progress)
+	err = s.index.View(ctx, s.under(), func(v *indexsync.View) (err error) {
+		if missing || unsynced != nil || !v.Includes(version) {
+			if err := v.Survey(); err != nil {
+				return err
+			}
+			s.account(v)
+		}
+		hits, err = s.rankView(query, v)
+		return err
+	})
+	s.Unindexed = false
+	return hits, err
+}
+
+func (s *search) rankView(query *rank.Query, v *indexsync.View) ([]Hit, error) {
+	ranker, err := v.Ranker(query, s.under(), s.Since)
+	if err != nil {
+		return nil, err
+	}
+	unread, err := v.Narrow("")
+	if err != nil {
+		return nil, err
+	}
+	unindexed, err := v.Candidates(unread)
+	if err != nil {
+		return nil, err
+	}
+	// Required phrases, which only the text can confirm, may turn most candidates down.
+	for wanted := 2*min(s.Limit, v.Snapshot.Files) + 20; ; wanted *= 8 {
+		candidates, more, err := ranker.Candidates(wanted)
+		if err != nil {
+			return nil, err
+		}
+		keys := append(v.Vouched(candidates), unindexed...)
+		slices.Sort(keys)
+		keys = s.recent(slices.Compact(keys))
+		reading, corpus := s.read(query, keys), ranker.Corpus
+		if len(unindexed) > 0 {
+			corpus = corpus.AtLeast(reading.Corpus())
+		}
+		if hits := s.best(reading, keys, corpus); len(hits) > s.Limit || !more {
+			return hits, nil
+		}
+	}
+}
+
+// best returns one hit more than the limit, if there is one, to show that it cut.
+func (s *search) best(reading *rank.Reading, keys []store.Key, corpus rank.Corpus) (hits []Hit) {
+	for _, hit := range reading.Best(corpus, min(s.Limit, len(keys))+1) {
+		hits = append(hits, Hit{Rank, keys[hit.Doc], hit.Line, []byte(hit.Text), hit.Score})
+	}
+	return hits
+}
+
+func (s *search) read(query *rank.Query, keys []store.Key) *rank.Reading {
+	s.Read += len(keys)
+	var mutex sync.Mutex
+	return query.Read(len(keys), func(i int) rank.Doc {
+		cursor := s.cursors.take()
+		defer s.cursors.put(cursor)
+		doc, err := load(cursor, keys[i], query)
+		if err != nil {
+			mutex.Lock()
+			defer mutex.Unlock()
+			s.unreadable = errors.Join(s.unreadable, s.store.Failure(keys[i], err))
+		}
+		return doc
+	})
+}
+
+func load(cursor *store.Cursor, key store.Key, query *rank.Query) (rank.Doc, error) {
+	info, err := cursor.Stat(key)
+	if err != nil || info.Kind != store.File {
+		return rank.Doc{}, err
+	}
+	if info.Size > fts.MaxFileBytes {
+		return abridge(cursor, key, info.Size, query)
+	}
+	content, err := cursor.Read(key, info.Size)
+	if err != nil {
+		return rank.Doc{}, err
+	}
+	body, _ := fts.Text(content)
+	return rank.Doc{Name: key.Slug(), Title: rank.Title(body), Body: body}, nil
+}
+
+// cursorPool lends cursors to the ranker's goroutines.
+type cursorPool struct {
+	store *store.Store
+	mutex sync.Mutex
+	idle  []*store.Cursor
+}
+
+func (p *cursorPool) take() *store.Cursor {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if len(p.idle) == 0 {
+		return p.store.Cursor()
+	}
+	cursor := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	return cursor
+}
+
+func (p *cursorPool) put(cursor *store.Cursor) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.idle = append(p.idle, cursor)
+}
+
+func (p *cursorPool) close() {
+	for _, cursor := range p.idle {
+		cursor.Close()
+	}
+}
