@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -72,6 +73,18 @@ type Rendered struct {
 	Session         string   `json:"session"`
 	// NotRun lists the commands that were left as written.
 	NotRun []prompt.Command `json:"not_run,omitempty"`
+}
+
+// Message is the prompt for an agent that knows nothing else of the skill. If
+// the skill has other files, it first says where they are.
+func (r Rendered) Message() string {
+	entries, _ := os.ReadDir(r.Dir) // It was readable a moment ago.
+	for _, entry := range entries {
+		if !strings.EqualFold(entry.Name(), FileName) && !strings.HasPrefix(entry.Name(), ".") {
+			return "Base directory for this skill: " + r.Dir + "\n\n" + r.Prompt
+		}
+	}
+	return r.Prompt
 }
 
 // Template parses the skill's body.

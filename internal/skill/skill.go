@@ -3,7 +3,6 @@ package skill
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -140,7 +139,7 @@ func (s *Skill) parse(data []byte) error {
 	body := strings.TrimLeft(doc.Body, "\n")
 	s.Body, s.BodyLine = strings.TrimRight(body, "\n"), doc.BodyLine+len(doc.Body)-len(body)
 	if s.Description == "" {
-		s.Description = firstParagraph(s.Body)
+		s.Description = Shorten(firstParagraph(s.Body), maxDescriptionLength)
 	}
 	return nil
 }
@@ -162,17 +161,4 @@ func firstParagraph(body string) string {
 		}
 	}
 	return cmp.Or(strings.Join(lines, " "), heading)
-}
-
-// Files lists everything in the skill's folder, with digests.
-func (s *Skill) Files() (tree.Tree, error) {
-	files, err := tree.Scan(s.Dir(), "")
-	if err != nil {
-		return nil, err
-	}
-	// What is trusted must be the very text that was read.
-	if s.raw != nil && !slices.ContainsFunc(files, func(f tree.File) bool { return f.SHA256 == sha256.Sum256(s.raw) }) {
-		return nil, fmt.Errorf("%s changed while it was being read; try again", s.Path)
-	}
-	return files, nil
 }

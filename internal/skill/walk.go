@@ -123,17 +123,29 @@ func (w *walker) add(r root, dir string) bool {
 	if path == "" {
 		return false
 	}
+	if isLink && !w.allowedFile(r, path) {
+		return true
+	}
 	s := &Skill{Name: filepath.Base(dir), Path: path, Scope: r.scope, plugin: r.plugin}
 	if r.plugin != nil {
 		s.Name = r.plugin.name + ":" + s.Name
-		if isLink {
-			if resolved, err := filepath.EvalSymlinks(path); err == nil && !w.allowed(r, path, resolved) {
-				return true
-			}
-		}
 	}
 	w.skills = append(w.skills, s)
 	return true
+}
+
+// allowedFile judges a SKILL.md that is a link. One that came with a clone
+// could otherwise put a key file's text into a model's catalogue.
+func (w *walker) allowedFile(r root, path string) bool {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return true // Loading reports it.
+	}
+	if r.scope != User && !strings.EqualFold(filepath.Ext(resolved), ".md") {
+		w.problems = append(w.problems, Problem{path, 1, Warning, "skipped: the link does not lead to a .md file"})
+		return false
+	}
+	return w.allowed(r, path, resolved)
 }
 
 // skillFile returns the path of dir's SKILL.md, or "".

@@ -91,14 +91,11 @@ func (p Program) Prepare(r skill.Rendered, session string) (Task, error) {
 		r.AllowedTools = nil
 	}
 	allowed, denied := strings.Join(r.AllowedTools, ","), strings.Join(r.DisallowedTools, ",")
-	task := Task{Args: slices.Clone(p.command), Input: r.Prompt + "\n", Env: []string{
+	task := Task{Args: slices.Clone(p.command), Input: r.Message() + "\n", Env: []string{
 		"SKILLZ_SKILL=" + r.Name, "SKILLZ_SKILL_DIR=" + r.Dir, "SKILLZ_CONTEXT=" + r.Context,
 		"SKILLZ_AGENT_TYPE=" + r.Agent, "SKILLZ_SESSION=" + session, "SKILLZ_MODEL=" + r.Model,
 		"SKILLZ_ALLOWED_TOOLS=" + allowed, "SKILLZ_DISALLOWED_TOOLS=" + denied,
 	}}
-	if entries, _ := os.ReadDir(r.Dir); slices.ContainsFunc(entries, isBundled) {
-		task.Input = "Base directory for this skill: " + r.Dir + "\n\n" + task.Input
-	}
 	for _, option := range []struct{ field, flag, value, usual string }{
 		{"--session", p.resume, session, ""},
 		{"agent", p.agent, r.Agent, skill.DefaultAgent},
@@ -120,11 +117,6 @@ func (p Program) Prepare(r skill.Rendered, session string) (Task, error) {
 		task.Args = append(task.Args, p.last)
 	}
 	return task, checkBatchFile(task.Args)
-}
-
-// isBundled reports a file that the prompt may name by a relative path.
-func isBundled(entry os.DirEntry) bool {
-	return !strings.EqualFold(entry.Name(), skill.FileName) && !strings.HasPrefix(entry.Name(), ".")
 }
 
 // checkBatchFile guards the one case in which a shell does read the arguments:

@@ -110,7 +110,7 @@ type CommandError struct {
 	Err error
 }
 
-func (e CommandError) Error() string { return fmt.Sprintf("command `%s`: %v", e.Text, e.Err) }
+func (e CommandError) Error() string { return fmt.Sprintf("command `%.500s`: %v", e.Text, e.Err) }
 func (e CommandError) Unwrap() error { return e.Err }
 
 // Values is what goes into a prompt.

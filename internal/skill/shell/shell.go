@@ -21,8 +21,13 @@ const (
 	PowerShell Kind = "powershell"
 )
 
-// MaxValue bounds one value; Linux allows an environment variable little more.
-const MaxValue = 120 << 10
+const (
+	// MaxValue bounds one value; Linux allows an environment variable little more.
+	MaxValue = 120 << 10
+	// MaxCommand and MaxPlaceholders bound one command, in bytes and in number.
+	MaxCommand      = 64 << 10
+	MaxPlaceholders = 1000
+)
 
 // Role says what a Part stands for.
 type Role int
@@ -61,6 +66,15 @@ type Script struct {
 
 // Bind turns a command into a script.
 func Bind(kind Kind, parts []Part) (Script, error) {
+	size, placeholders := 0, 0
+	for _, part := range parts {
+		if size += len(part.Text); part.Role != Code {
+			placeholders++
+		}
+	}
+	if size > MaxCommand || placeholders > MaxPlaceholders {
+		return Script{}, fmt.Errorf("it has more than %d KiB or %d placeholders; move it into a script", MaxCommand>>10, MaxPlaceholders)
+	}
 	b := binder{Script: Script{Kind: kind}, parts: parts}
 	var err error
 	if kind == PowerShell {
