@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"skillz/internal/fault"
+	"skillz/internal/text"
 )
 
 // maxCatalogDescription bounds one description in a catalogue, in characters.
@@ -74,16 +75,16 @@ func (c Catalog) String() string {
 	return b.String()
 }
 
-// Shorten returns text on one line of at most limit characters.
-func Shorten(text string, limit int) string {
-	if strings.ContainsAny(text, "\n\r\t") {
-		text = strings.Join(strings.Fields(text), " ")
+// Shorten returns a description on one line of at most limit characters.
+func Shorten(description string, limit int) string {
+	if strings.ContainsAny(description, "\n\r\t") {
+		description = strings.Join(strings.Fields(description), " ")
 	}
-	if len(text) <= limit || utf8.RuneCountInString(text) <= limit {
-		return text
-	}
-	if limit < 2 {
+	switch {
+	case len(description) <= limit:
+		return description
+	case limit == 0:
 		return ""
 	}
-	return string([]rune(text)[:limit-1]) + "…"
+	return text.Clip(description, limit)
 }

@@ -11,7 +11,7 @@ import (
 
 	"skillz/internal/fault"
 	"skillz/internal/parallel"
-	"skillz/internal/skill/tree"
+	"skillz/internal/text"
 )
 
 // Listing is every skill of a library, by name.
@@ -83,8 +83,8 @@ func byName(a, b *Skill) int { return cmp.Compare(a.Name, b.Name) }
 
 // shadowing reports a hidden skill, unless it is a copy kept for another host.
 func shadowing(s *Skill) []Problem {
-	hidden, _ := tree.ReadFile(s.Path, MaxFileSize)
-	if shown, err := tree.ReadFile(s.ShadowedBy, MaxFileSize); err == nil && bytes.Equal(hidden, shown) {
+	hidden, _ := text.ReadRegular(s.Path, MaxFileSize)
+	if shown, err := text.ReadRegular(s.ShadowedBy, MaxFileSize); err == nil && bytes.Equal(hidden, shown) {
 		return nil
 	}
 	return []Problem{{s.Path, 1, Warning, s.Name + " is shadowed by " + s.ShadowedBy}}

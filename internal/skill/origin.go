@@ -33,7 +33,7 @@ type Origin struct {
 func ReadOrigin(dir string) (Origin, error) {
 	var origin Origin
 	path := filepath.Join(dir, tree.OriginName)
-	data, err := tree.ReadFile(path, maxOriginSize)
+	data, err := text.ReadRegular(path, maxOriginSize)
 	if err != nil {
 		return origin, err
 	}

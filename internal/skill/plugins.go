@@ -67,7 +67,7 @@ func (list *installations) UnmarshalJSON(data []byte) error {
 
 func (l *Library) installedPlugins(claude string) (plugins []*plugin, problems []Problem) {
 	read := func(path string, into any) {
-		data, err := tree.ReadFile(path, maxSettingsSize)
+		data, err := text.ReadRegular(path, maxSettingsSize)
 		if err == nil {
 			err = json.Unmarshal(text.Decode(data), into)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"skillz/internal/skill/frontmatter"
 )
@@ -43,5 +44,5 @@ func problemAt(path string, err error) Problem {
 	if p, ok := errors.AsType[*fs.PathError](err); ok {
 		err = p.Err
 	}
-	return Problem{path, 1, Error, err.Error()}
+	return Problem{path, 1, Error, strings.TrimPrefix(err.Error(), path+" is ")}
 }

@@ -174,7 +174,7 @@ func expandAll(rules []string, variables prompt.Variables) []string {
 
 func (l *Library) variables(s *Skill, session string) prompt.Variables {
 	v := prompt.Variables{
-		prompt.SessionID:  cmp.Or(session, l.getenv("HCODE_SESSION_ID"), l.getenv("CLAUDE_SESSION_ID"), NewSessionID()),
+		prompt.SessionID:  cmp.Or(session, l.SessionID()),
 		prompt.SkillDir:   s.Dir(),
 		prompt.ProjectDir: l.ProjectDir(),
 	}
@@ -187,8 +187,11 @@ func (l *Library) variables(s *Skill, session string) prompt.Variables {
 	return v
 }
 
-// NewSessionID returns a random UUID, for a caller that has no session.
-func NewSessionID() string {
+// SessionID returns the session that the environment names, or else a new UUID.
+func (l *Library) SessionID() string {
+	if id := cmp.Or(l.getenv("HCODE_SESSION_ID"), l.getenv("CLAUDE_SESSION_ID")); id != "" {
+		return id
+	}
 	var id [16]byte
 	_, _ = rand.Read(id[:]) // It never fails.
 	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80

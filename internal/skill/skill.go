@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	"skillz/internal/skill/frontmatter"
-	"skillz/internal/skill/tree"
 	"skillz/internal/text"
 )
 
@@ -82,12 +81,11 @@ func (s *Skill) load(whole bool) error {
 }
 
 func (s *Skill) read(whole bool) error {
-	file, info, err := tree.Open(s.Path)
+	file, size, err := text.OpenRegular(s.Path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	size := info.Size()
 	if size > MaxFileSize {
 		return fmt.Errorf("the file is larger than %d MiB; move the detail into files beside it", MaxFileSize>>20)
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"skillz/internal/skill/tree"
+	"skillz/internal/text"
 	"skillz/store/durable"
 )
 
@@ -40,7 +41,7 @@ func (l *Library) approval(s *Skill) (Trust, error) {
 	if err != nil {
 		return Untrusted, nil // With nowhere to record an approval, there is none.
 	}
-	recorded, err := tree.ReadFile(path, maxOriginSize)
+	recorded, err := text.ReadRegular(path, maxOriginSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Untrusted, nil
 	} else if err != nil {

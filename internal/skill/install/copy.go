@@ -16,6 +16,7 @@ import (
 
 	"skillz/internal/skill"
 	"skillz/internal/skill/tree"
+	"skillz/internal/text"
 	"skillz/store/durable"
 )
 
@@ -75,7 +76,7 @@ func copyFile(dir *os.Root, f tree.File) error {
 	case f.Link != "":
 		return fmt.Errorf("the link %s leads nowhere", f.Path)
 	}
-	source, _, err := tree.Open(f.Source)
+	source, _, err := text.OpenRegular(f.Source)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ package tree
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -14,7 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+
+	"skillz/internal/text"
 )
 
 // The limits of one skill's folder.
@@ -122,14 +122,14 @@ func (s *scanner) entry(source, name string, kind fs.FileMode) error {
 func (s *scanner) link(source, name string) error {
 	target, err := filepath.EvalSymlinks(source)
 	if err != nil {
-		text, err := os.Readlink(source)
-		s.files = append(s.files, File{Path: name, Source: source, Mode: fs.ModeIrregular, Link: text})
+		link, err := os.Readlink(source)
+		s.files = append(s.files, File{Path: name, Source: source, Mode: fs.ModeIrregular, Link: link})
 		return err
 	}
 	if Within(s.root, target) {
 		// Spelled afresh, so that a copy of the link cannot lead anywhere else.
-		text, err := filepath.Rel(filepath.Join(s.root, path.Dir(name)), target)
-		s.files = append(s.files, File{Path: name, Source: source, Mode: fs.ModeSymlink, Link: filepath.ToSlash(text)})
+		link, err := filepath.Rel(filepath.Join(s.root, path.Dir(name)), target)
+		s.files = append(s.files, File{Path: name, Source: source, Mode: fs.ModeSymlink, Link: filepath.ToSlash(link)})
 		return err
 	}
 	if s.boundary != "" && (!Within(s.boundary, target) || Within(filepath.Join(s.boundary, ".git"), target)) {
@@ -143,11 +143,15 @@ func (s *scanner) link(source, name string) error {
 }
 
 func (s *scanner) file(source, name string) error {
-	file, info, err := Open(source)
+	file, _, err := text.OpenRegular(source)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
 	if s.bytes += info.Size(); s.bytes > MaxBytes {
 		return fmt.Errorf("a skill may hold at most %d MiB", MaxBytes>>20)
 	}
@@ -167,36 +171,4 @@ func (s *scanner) file(source, name string) error {
 func Within(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
-}
-
-// Open opens a regular file, and never waits on a named pipe.
-func Open(path string) (*os.File, fs.FileInfo, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = &fs.PathError{Op: "open", Path: path, Err: errors.New("not a regular file")}
-	}
-	if err != nil {
-		_ = file.Close()
-		return nil, nil, err
-	}
-	return file, info, nil
-}
-
-// ReadFile reads a regular file of at most limit bytes.
-func ReadFile(path string, limit int64) ([]byte, error) {
-	file, info, err := Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info.Size() > limit {
-		return nil, fmt.Errorf("%s is larger than %d KiB", path, limit>>10)
-	}
-	data := make([]byte, info.Size())
-	_, err = io.ReadFull(file, data)
-	return data, err
 }
