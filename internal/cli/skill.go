@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -30,7 +29,7 @@ func (a *app) library() (*skill.Library, error) {
 }
 
 // withLibrary makes a command's RunE out of a function that needs the skills.
-func (a *app) withLibrary(run func(*cobra.Command, *skill.Library, []string) error) func(*cobra.Command, []string) error {
+func (a *app) withLibrary(run func(*cobra.Command, *skill.Library, []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		library, err := a.library()
 		if err != nil {
@@ -148,32 +147,33 @@ func (a *app) skillShowCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		entry, err := library.Describe(s)
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(a, entry)
-		}
-		out := a.printer()
-		out.linef("name: %s\npath: %s\nscope: %s\ntrust: %s", s.Name, s.Path, s.Scope, entry.Trust)
-		if origin := entry.Origin; origin != nil {
-			out.linef("source: %s", strings.TrimSpace(origin.Source+" "+origin.Commit))
-		}
-		if s.Label != "" && s.Label != s.Name {
-			out.linef("label: %s", s.Label)
-		}
-		out.linef("description: %s", s.Description)
-		for _, field := range s.Fields {
-			if field.Key != "description" && field.Key != "name" {
-				out.linef("%s: %s", field.Key, field.Text())
+		return a.describeSkill(*asJSON, library, s, func(out *printer, details *skill.Details) {
+			out.linef("name: %s\npath: %s\nscope: %s\ntrust: %s", s.Name, s.Path, s.Scope, details.Trust)
+			if origin := details.Origin; origin != nil {
+				out.linef("source: %s", strings.TrimSpace(origin.Source+" "+origin.Commit))
 			}
-		}
-		printContents(out, entry.Details)
-		out.linef("\n%s", s.Body)
-		return out.Flush()
+			if s.Label != "" && s.Label != s.Name {
+				out.linef("label: %s", s.Label)
+			}
+			out.linef("description: %s", s.Description)
+			for _, field := range s.Fields {
+				if field.Key != "description" && field.Key != "name" {
+					out.linef("%s: %s", field.Key, field.Text())
+				}
+			}
+			printContents(out, details)
+			out.linef("\n%s", s.Body)
+		})
 	})
 	return cmd
+}
+
+func (a *app) describeSkill(asJSON bool, library *skill.Library, s *skill.Skill, lines func(*printer, *skill.Details)) error {
+	entry, err := library.Describe(s)
+	if err != nil {
+		return err
+	}
+	return printReport(a, asJSON, entry, func(out *printer) { lines(out, entry.Details) })
 }
 
 func printContents(out *printer, details *skill.Details) {
@@ -205,14 +205,9 @@ func (a *app) skillSearchCommand() *cobra.Command {
 		if len(hits) == 0 {
 			return fault.ErrSilentMiss
 		}
-		if *asJSON {
-			return printJSON(a, hits...)
-		}
-		out := a.printer()
-		for _, hit := range hits {
+		return printEach(a, *asJSON, hits, func(out *printer, hit skill.Hit) {
 			out.linef("%s  %s:%d:%s", hit.Name, hit.Path, hit.Line, hit.Text)
-		}
-		return out.Flush()
+		})
 	})
 	return takesText(cmd)
 }
@@ -263,19 +258,14 @@ one, every skill that 'skill list' can see is checked. Nothing is run.`,
 		if err != nil {
 			return err
 		}
-		out, failures := a.printer(), 0
+		failures := 0
 		for _, problem := range problems {
 			if problem.Severity == skill.Error {
 				failures++
 			}
-			if !*asJSON {
-				out.linef("%v", problem)
-			}
 		}
-		if *asJSON {
-			err = printJSON(a, problems...)
-		}
-		if err := cmp.Or(err, out.Flush()); err != nil || failures == 0 {
+		err = printEach(a, *asJSON, problems, func(out *printer, problem skill.Problem) { out.linef("%v", problem) })
+		if err != nil || failures == 0 {
 			return err
 		}
 		return fault.Missf("validation failed: errors: %d; skills checked: %d", failures, checked)

@@ -33,19 +33,10 @@ func orElsewhere(err error, library *skill.Library, folder install.Folder, names
 	return err
 }
 
-// place is the JSON of new and remove.
-type place struct {
+// skillPlace is the JSON of new and remove.
+type skillPlace struct {
 	Name string `json:"name"`
 	Path string `json:"path"`
-}
-
-func (a *app) printPlace(asJSON bool, verb string, p place) error {
-	if asJSON {
-		return printJSON(a, p)
-	}
-	out := a.printer()
-	out.linef("%s%s", verb, p.Path)
-	return out.Flush()
 }
 
 func (a *app) skillNewCommand() *cobra.Command {
@@ -62,7 +53,7 @@ func (a *app) skillNewCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.printPlace(*asJSON, "", place{args[0], path})
+		return printReport(a, *asJSON, skillPlace{args[0], path}, func(out *printer) { out.linef("%s", path) })
 	})
 }
 
@@ -81,7 +72,7 @@ func (a *app) skillRemoveCommand() *cobra.Command {
 		if err != nil {
 			return orElsewhere(err, library, folder, args)
 		}
-		return a.printPlace(*asJSON, "removed ", place{args[0], path})
+		return printReport(a, *asJSON, skillPlace{args[0], path}, func(out *printer) { out.linef("removed %s", path) })
 	})
 }
 
@@ -153,12 +144,5 @@ func (a *app) printInstalled(asJSON bool, library *skill.Library, results []inst
 			a.warnf("%s has commands; read them, then run 'skillz skill trust %[1]s'", r.Name)
 		}
 	}
-	if asJSON {
-		return printJSON(a, results...)
-	}
-	out := a.printer()
-	for _, r := range results {
-		out.linef("%s %s", r.Action, r.Path)
-	}
-	return out.Flush()
+	return printEach(a, asJSON, results, func(out *printer, r install.Result) { out.linef("%s %s", r.Action, r.Path) })
 }

@@ -36,7 +36,7 @@ func (o oneOf[Word]) Set(word string) error {
 
 func oneOfFlag[Word ~string](cmd *cobra.Command, value *Word, name, usage string, words ...string) {
 	cmd.Flags().Var(oneOf[Word]{value, words}, name, usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // The flag is new.
+	completeWords(cmd, name, words)
 }
 
 // callFlags are the flags that render and run share.
@@ -117,12 +117,7 @@ func (a *app) skillRenderCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			return printJSON(a, rendered)
-		}
-		out := a.printer()
-		out.linef("%s", rendered.Prompt)
-		return out.Flush()
+		return printReport(a, *asJSON, rendered, func(out *printer) { out.linef("%s", rendered.Prompt) })
 	})
 	return cmd
 }
@@ -139,7 +134,7 @@ A skill with "context: fork" starts a new conversation; any other continues
 	}
 	flags := a.addCallFlags(cmd)
 	with := cmd.Flags().String("with", "", "a `COMMAND`, or one of "+strings.Join(agent.Presets(), ", ")+" (default $SKILLZ_AGENT)")
-	_ = cmd.RegisterFlagCompletionFunc("with", cobra.FixedCompletions(agent.Presets(), cobra.ShellCompDirectiveDefault)) // The flag is new.
+	completeWords(cmd, "with", agent.Presets())
 	cmd.RunE = a.withLibrary(func(cmd *cobra.Command, library *skill.Library, args []string) error {
 		program, err := agent.Choose(cmp.Or(*with, a.Getenv("SKILLZ_AGENT")))
 		if err != nil {
@@ -192,27 +187,20 @@ skill before its commands run over MCP.`,
 		if err := change(s); err != nil {
 			return err
 		}
-		entry, err := library.Describe(s)
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(a, entry)
-		}
-		out := a.printer()
-		switch {
-		case *revoke && entry.Trust == skill.Own:
-			out.linef("revoked %s; as a skill of your own, it still runs from the command line", s.Name)
-		case *revoke:
-			out.linef("revoked %s", s.Name)
-		default:
-			printContents(out, entry.Details)
-			if len(s.AllowedTools) > 0 {
-				out.linef("allowed-tools: %s", strings.Join(s.AllowedTools, ", "))
+		return a.describeSkill(*asJSON, library, s, func(out *printer, details *skill.Details) {
+			switch {
+			case *revoke && details.Trust == skill.Own:
+				out.linef("revoked %s; as a skill of your own, it still runs from the command line", s.Name)
+			case *revoke:
+				out.linef("revoked %s", s.Name)
+			default:
+				printContents(out, details)
+				if len(s.AllowedTools) > 0 {
+					out.linef("allowed-tools: %s", strings.Join(s.AllowedTools, ", "))
+				}
+				out.linef("trusted %s until %s changes", s.Name, s.Dir())
 			}
-			out.linef("trusted %s until %s changes", s.Name, s.Dir())
-		}
-		return out.Flush()
+		})
 	})
 	return cmd
 }
