@@ -26,7 +26,7 @@ func copilot() Host {
 				return HookEntry{Type: "command", Bash: command.POSIX, PowerShell: command.PowerShell, TimeoutSec: timeoutSeconds}
 			},
 		},
-		MCP:        MCP{File: Location{".github/mcp.json", ".copilot/mcp-config.json", "COPILOT_HOME", ".copilot"}, Key: "mcpServers", Type: "local", ListsTools: true},
+		MCP:        MCP{File: Location{".github/mcp.json", ".copilot/mcp-config.json", "COPILOT_HOME", ".copilot"}, Key: "mcpServers", Type: "local", Tools: []string{"*"}},
 		Afterwards: "Start a new Copilot session, and trust the folder if it asks.",
 	}
 }

@@ -84,8 +84,10 @@ type MCP struct {
 	Type string
 	// Argv puts the program and its arguments in one array.
 	Argv bool
-	// ListsTools says that a server must name the tools that it may offer.
-	ListsTools bool
+	// Tools is for a host where a server must name those that it may offer.
+	Tools []string
+	// AlsoJSONC says that the file may end in .jsonc instead.
+	AlsoJSONC bool
 }
 
 // Location is a file's path in a project and in the home folder. Either may be empty.

@@ -58,7 +58,7 @@ func Find(env Env) (*Project, error) {
 		}
 		return &Project{Root: filepath.Clean(root), Env: env}, nil
 	}
-	folders, repository := Ancestors(env)
+	folders, repository := ancestors(env)
 	former := "" // The nearest folder that has had plans.
 	for _, dir := range folders {
 		if parent := filepath.Dir(dir); filepath.Base(parent) == plansFolder && hasPlan(dir) {
@@ -75,11 +75,11 @@ func Find(env Env) (*Project, error) {
 	return &Project{Root: cmp.Or(former, repository, env.Dir), Env: env}, nil
 }
 
-// Ancestors lists the working directory and the folders above it that can be its
+// ancestors lists the working directory and the folders above it that can be its
 // project, and returns the repository's root if there is one. Outside a repository
 // the list ends below the home folder or a shared one such as /tmp, where a
 // stray plan would otherwise claim every project.
-func Ancestors(env Env) (folders []string, repository string) {
+func ancestors(env Env) (folders []string, repository string) {
 	for dir := filepath.Clean(env.Dir); ; dir = filepath.Dir(dir) {
 		if len(folders) > 0 && (dir == filepath.Clean(env.Home()) || dir == filepath.Dir(dir) || isShared(dir)) {
 			if exists(dir, ".git") {

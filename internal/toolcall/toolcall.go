@@ -74,14 +74,16 @@ func Parse(name string, arguments json.RawMessage) Call {
 	if path := cmp.Or(in.FilePath, in.FilePathJS, in.AbsolutePath, in.Path); path != "" {
 		call.Paths = []string{path}
 	}
-	switch lower := strings.ToLower(name); {
+	switch {
 	case call.Kind == Edit:
 		call.Paths = append(call.Paths, patchedFiles(cmp.Or(in.Patch, in.script(), in.Input))...)
 	case call.Kind == Shell:
 		call.Command = in.script()
 		call.Plans, call.Paths = readScript(call.Command)
-	case strings.Contains(lower, "update_plan") && in.Action != "":
-		call.Plans = []PlanCommand{{Verb: in.Action, ID: in.Plan, Named: in.Name != "", Name: in.Name}}
+	case strings.HasSuffix(name, "start_plan"): // Each host puts its own prefix before an MCP tool's name.
+		call.Plans = []PlanCommand{{Verb: "init", Named: in.Name != "", Name: in.Name}}
+	case strings.HasSuffix(name, "update_plan") && in.Action != "":
+		call.Plans = []PlanCommand{{Verb: in.Action, ID: in.Plan}}
 	}
 	return call
 }

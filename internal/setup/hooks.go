@@ -1,0 +1,118 @@
+package setup
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"skillz/internal/host"
+	"skillz/internal/setup/jsonc"
+	"skillz/internal/toolcall"
+)
+
+// registration is one hook command in a host's settings.
+type registration struct {
+	event string
+	path  []string
+	entry host.HookEntry
+}
+
+func (r registration) command() string {
+	return cmp.Or(r.entry.Command, r.entry.Bash, r.entry.PowerShell)
+}
+
+// hookProgram returns what the command runs, if it is one of skillz's hooks.
+func (e Env) hookProgram(r registration) string {
+	if words := toolcall.Words(r.command()); len(words) > 2 && e.isUs(words[0]) && words[1] == "hook" {
+		return words[0]
+	}
+	return ""
+}
+
+func registrations(d *jsonc.Document) []registration {
+	var all []registration
+	events := jsonc.Get[map[string][]host.HookEntry](d, "hooks")
+	for _, event := range slices.Sorted(maps.Keys(events)) {
+		for i, entry := range events[event] {
+			path := []string{"hooks", event, strconv.Itoa(i)}
+			switch len(entry.Hooks) {
+			case 0:
+				all = append(all, registration{event, path, entry})
+			case 1: // The group goes with its only command.
+				all = append(all, registration{event, path, entry.Hooks[0]})
+			default:
+				for k, inner := range entry.Hooks {
+					all = append(all, registration{event, slices.Concat(path, []string{"hooks", strconv.Itoa(k)}), inner})
+				}
+			}
+		}
+	}
+	return all
+}
+
+func (j *job) hooks() error {
+	path := j.path(j.host.Hooks.File)
+	if plugin := j.host.Hooks.Plugin; plugin != nil {
+		return j.own(ownFile{path, plugin(j.program), 0o666})
+	}
+	return j.editJSON(path, func(d *jsonc.Document) error {
+		if j.host.Hooks.Versioned && !j.remove && !d.Has("version") {
+			if err := jsonc.Set(d, 1, "version"); err != nil {
+				return err
+			}
+		}
+		if err := j.removeStaleHooks(d); err != nil || j.remove {
+			return err
+		}
+		for _, event := range j.host.Events {
+			if slices.ContainsFunc(registrations(d), func(r registration) bool { return r.event == event.Name && j.isCurrent(r) }) {
+				continue // With any timeout or matcher that the user has given it.
+			}
+			if err := jsonc.Append(d, j.host.Hooks.Entry(event, j.command(event.Kind)), "hooks", event.Name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// isCurrent reports whether setup would write this very command for this event.
+func (j *job) isCurrent(r registration) bool {
+	return slices.ContainsFunc(j.host.Events, func(event host.Event) bool {
+		command := j.command(event.Kind)
+		return event.Name == r.event && (r.command() == command.POSIX || r.command() == command.PowerShell)
+	})
+}
+
+func (j *job) removeStaleHooks(d *jsonc.Document) error {
+	for {
+		all := registrations(d)
+		i := slices.IndexFunc(all, func(r registration) bool { return j.hookProgram(r) != "" && (j.remove || !j.isCurrent(r)) })
+		if i < 0 {
+			return nil
+		}
+		if err := d.Remove(all[i].path...); err != nil {
+			return err
+		}
+	}
+}
+
+// editJSON plans an edit of settings. A file that is left with nothing of anyone's is removed.
+func (j *job) editJSON(path string, change func(*jsonc.Document) error) error {
+	return j.edit(path, j.settingsMode(), func(current []byte) ([]byte, error) {
+		d, err := jsonc.Parse(current)
+		if err != nil {
+			return nil, err
+		}
+		before := string(d.Bytes())
+		if err := change(d); err != nil || string(d.Bytes()) == before {
+			return current, err
+		}
+		if rest := strings.Join(strings.Fields(string(d.Bytes())), ""); (rest == "{}" || rest == `{"version":1}`) && !isLink(path) {
+			return nil, nil
+		}
+		return d.Bytes(), nil
+	})
+}
