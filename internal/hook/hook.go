@@ -102,7 +102,7 @@ func handle(env plan.Env, event Event) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	session.follow(current.ID)
+	session.follow(current.ID, !event.heard(Prompt))
 	defer session.save()
 	t := turn{Event: event, env: env, plan: current, session: session}
 	return t.answer()

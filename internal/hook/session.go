@@ -121,9 +121,10 @@ func (s *session) bound() string {
 }
 
 // follow binds the session to a plan, and forgets what it counted of another.
-func (s *session) follow(id string) {
+// On a host that passes nothing on at a prompt, the briefing is owed at once.
+func (s *session) follow(id string, owed bool) {
 	if s.Plan != id {
-		s.state = state{Plan: id}
+		s.state = state{Plan: id, Owed: owed}
 	}
 }
 

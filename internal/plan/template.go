@@ -91,7 +91,7 @@ func wordingFor(language string) (wording, bool) {
 // render returns the content of the three files. Without a language, that of the user's own words decides.
 func (o InitOptions) render() (map[string]string, error) {
 	language := strings.ToLower(o.Language)
-	if language == "" && strings.ContainsFunc(o.Name+o.Goal, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
+	if language == "" && o.uses(unicode.Han) && !o.uses(unicode.Hiragana, unicode.Katakana) {
 		language = "zh"
 	}
 	words, ok := wordingFor(cmp.Or(language, "en"))
@@ -124,4 +124,8 @@ func (o InitOptions) render() (map[string]string, error) {
 		FindingsFile: fmt.Sprintf(words.findings, title),
 		ProgressFile: fmt.Sprintf(words.progress, title),
 	}, checkText("the plan", plan)
+}
+
+func (o InitOptions) uses(scripts ...*unicode.RangeTable) bool {
+	return strings.ContainsFunc(o.Name+o.Goal, func(r rune) bool { return unicode.In(r, scripts...) })
 }
