@@ -106,7 +106,7 @@ func (b *binder) bashReference(i int, at place) (text string, filled bool) {
 		return `'"` + reference + `"'`, true
 	case at.quoting == dollarQuoted:
 		return `'"` + reference + `"$'`, true
-	case at.quoting == bare && !part.Absent && !(at.arithmetic && part.Role >= Argument):
+	case at.quoting == bare && !part.Absent && (!at.arithmetic || part.Role == Variable):
 		return `"` + reference + `"`, true
 	}
 	return reference, true

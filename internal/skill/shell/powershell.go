@@ -121,12 +121,13 @@ func (l *psLexer) code(nesting int) {
 			l.quoted(false, nesting)
 		case r == ')' && nesting > 0 && depth == 0:
 			return
+		case r == '(':
+			depth++
+			l.copy(1)
+		case r == ')':
+			depth--
+			l.copy(1)
 		default:
-			if r == '(' {
-				depth++
-			} else if r == ')' {
-				depth--
-			}
 			l.copy(1)
 		}
 	}

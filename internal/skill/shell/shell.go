@@ -24,8 +24,9 @@ const (
 const (
 	// MaxValue bounds one value; Linux allows an environment variable little more.
 	MaxValue = 120 << 10
-	// MaxCommand and MaxPlaceholders bound one command, in bytes and in number.
-	MaxCommand      = 64 << 10
+	// MaxCommand bounds one command in bytes.
+	MaxCommand = 64 << 10
+	// MaxPlaceholders bounds those of one command, each of which is judged against the whole.
 	MaxPlaceholders = 1000
 )
 
