@@ -85,7 +85,11 @@ type skillList struct {
 }
 
 func (s *server) searchSkills(_ context.Context, in searchSkillsInput) (skillList, error) {
-	skills := callableBy(skill.ByModel, s.skills.ListWhole())
+	list, searching := s.skills.List, strings.TrimSpace(in.Query) != ""
+	if searching {
+		list = s.skills.ListWhole
+	}
+	skills := callableBy(skill.ByModel, list())
 	// A client that holds the model to a stale enum could not load what is found here.
 	if named := s.named.Load(); named != nil && !slices.Equal(*named, enumOf(skills)) {
 		s.addLoadSkill()
@@ -93,7 +97,7 @@ func (s *server) searchSkills(_ context.Context, in searchSkillsInput) (skillLis
 	found := newPage[skillSummary](in.Window, 20)
 	var hits []skill.Hit
 	var err error
-	if strings.TrimSpace(in.Query) != "" {
+	if searching {
 		hits, err = skill.Search(skills, in.Query, found.end())
 	} else {
 		for _, s := range skills {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -39,10 +40,7 @@ type tool struct {
 
 // addTool serves run, whose types are the tool's schemas.
 func addTool[In, Out any](server *sdk.Server, t tool, run func(context.Context, In) (Out, error)) {
-	schema, err := jsonschema.For[In](nil)
-	if err != nil {
-		panic(err) // As the SDK does: only a change to In can cause it.
-	}
+	schema := schemaOf[In]()
 	for name, property := range schema.Properties {
 		property.Enum = t.choices[name]
 		// Some hosts' models take no union such as null-or-array.
@@ -57,19 +55,30 @@ func addTool[In, Out any](server *sdk.Server, t tool, run func(context.Context, 
 		ReadOnlyHint: t.effect == reads, IdempotentHint: t.effect == reads,
 		DestructiveHint: new(t.effect == overwrites), OpenWorldHint: new(false),
 	}
-	sdk.AddTool(server, &sdk.Tool{Name: t.name, Description: t.description, InputSchema: schema, Annotations: annotations},
-		func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
-			out, err := run(ctx, in)
-			if err != nil {
-				return nil, out, err
-			}
-			// The SDK's own text would spell every < and & as an escape, for the model to puzzle out.
-			var text strings.Builder
-			encoder := json.NewEncoder(&text)
-			encoder.SetEscapeHTML(false)
-			err = encoder.Encode(out)
-			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text.String()}}}, out, err
-		})
+	spec := &sdk.Tool{Name: t.name, Description: t.description, InputSchema: schema, OutputSchema: schemaOf[Out](), Annotations: annotations}
+	sdk.AddTool(server, spec, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+		out, err := run(ctx, in)
+		if err != nil {
+			return nil, nil, err
+		}
+		// Left to the SDK, the result would be parsed again to be checked against
+		// its own type, and every < and & spelled as an escape for the model to read.
+		var encoded bytes.Buffer
+		encoder := json.NewEncoder(&encoded)
+		encoder.SetEscapeHTML(false)
+		err = encoder.Encode(out)
+		return &sdk.CallToolResult{
+			Content: []sdk.Content{&sdk.TextContent{Text: encoded.String()}}, StructuredContent: json.RawMessage(encoded.Bytes()),
+		}, nil, err
+	})
+}
+
+func schemaOf[T any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[T](nil)
+	if err != nil {
+		panic(err) // As the SDK does: only a change to T can cause it.
+	}
+	return schema
 }
 
 // More ends every result that can be cut.
