@@ -66,10 +66,10 @@ type Request struct {
 
 // candidate is a skill within a source, and the name that it is to have.
 type candidate struct {
-	name     string
-	files    tree.Tree
-	origin   skill.Origin
-	commands int
+	name, dir string
+	files     tree.Tree
+	origin    skill.Origin
+	commands  int
 }
 
 // Install copies the skills of a source into the folder.
@@ -156,12 +156,11 @@ func (from source) nameOf(s *skill.Skill, within string) string {
 
 func (from source) read(within, name string) (candidate, error) {
 	dir := filepath.Join(from.dir, within)
-	var files tree.Tree
-	var s *skill.Skill
-	err := from.check(dir)
-	if err == nil {
-		files, err = tree.Scan(dir, from.dir)
+	if exists(dir) && !holds(from.dir, dir) {
+		return candidate{}, fmt.Errorf("the link %s leads out of %s; install what it points to instead", within, from.address)
 	}
+	var s *skill.Skill
+	files, err := tree.Scan(dir, from.dir)
 	if err == nil {
 		s, err = skill.Load(dir)
 	}
@@ -171,20 +170,14 @@ func (from source) read(within, name string) (candidate, error) {
 	}
 	origin := skill.Origin{Source: from.address, Ref: from.ref, Commit: from.commit, Path: within, Digest: files.Digest()}
 	origin.FromGit = from.commit != "" || skill.CameFromGit(dir)
-	return candidate{name, files, origin, len(s.Template().Commands())}, nil
+	return candidate{name, dir, files, origin, len(s.Template().Commands())}, nil
 }
 
-// check refuses a skill that is itself a link out of the source.
-func (from source) check(dir string) error {
-	top, err := filepath.EvalSymlinks(from.dir)
-	if err != nil {
-		return err
-	}
-	resolved, err := filepath.EvalSymlinks(dir)
-	if err == nil && !tree.Within(top, resolved) {
-		err = fmt.Errorf("%s leads out of the source, to %s", dir, resolved)
-	}
-	return err
+// holds reports whether path lies in dir once the links of both are resolved.
+func holds(dir, path string) bool {
+	dir, dirErr := filepath.EvalSymlinks(dir)
+	path, pathErr := filepath.EvalSymlinks(path)
+	return dirErr == nil && pathErr == nil && tree.Within(dir, path)
 }
 
 // change stages the candidates that gather returns, and commits them together.
@@ -202,6 +195,9 @@ func (f Folder) change(force bool, gather func(*stage) ([]candidate, error)) ([]
 	for i, c := range candidates {
 		if err := checkFolderName(c.name); err != nil {
 			return nil, fault.Hintf(err, "choose another with --name")
+		}
+		if holds(c.dir, f.Path) {
+			return nil, fault.Hintf(fault.Usagef("%s cannot be installed into itself", c.dir), "add --user, or run this in another project")
 		}
 		path := filepath.Join(f.Path, c.name)
 		action, err := c.decide(path, force)

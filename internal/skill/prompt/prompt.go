@@ -191,7 +191,7 @@ func (t *Template) Render(values Values, kind shell.Kind, run func(shell.Script)
 			return "", fmt.Errorf("the prompt would be larger than %d MiB", MaxSize>>20)
 		}
 	}
-	if !used.covers(values.Words) {
+	if values.Raw != "" && !used.covers(values.Words) {
 		if out.Len() > 0 {
 			out.WriteString("\n\n")
 		}
