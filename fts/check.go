@@ -1,5 +1,13 @@
 package fts
 
+import (
+	"database/sql"
+	"hash/maphash"
+	"strings"
+
+	"skillz/store"
+)
+
 // Probe reads the root of both tables' postings, where damage shows at once.
 func (s *Snapshot) Probe() error {
 	if _, err := s.Narrow(""); err != nil {
@@ -7,4 +15,104 @@ func (s *Snapshot) Probe() error {
 	}
 	var count int
 	return s.tx.Get(&count, "SELECT count(*) FROM files_fts WHERE files_fts MATCH 'zzzzzz'")
+}
+
+// Verify checks that SQLite finds no damage, and that the rows and postings are
+// what the files' content gives. Postings have no checksum, so it cuts every
+// file anew. Content returns what a key holds, unless its file has changed.
+func (s *Snapshot) Verify(content func(store.Key, Entry) (data []byte, hash string, known bool)) error {
+	var verdict string
+	if err := s.tx.Get(&verdict, "PRAGMA integrity_check(1)"); err != nil {
+		return err
+	}
+	if verdict != "ok" {
+		return corrupt("%s", strings.ReplaceAll(verdict, "\n", " "))
+	}
+	_, err := s.tx.Exec(`
+		CREATE VIRTUAL TABLE temp.due_grams USING fts5(tokens, content = '', detail = none, columnsize = 0, tokenize = ascii);
+		CREATE VIRTUAL TABLE temp.due_files_fts USING fts5(a, b, c, d, e, content = '', columnsize = 0, tokenize = 'porter unicode61');
+		INSERT INTO due_grams (due_grams, rank) VALUES ('hashsize', 67108864);
+		INSERT INTO due_files_fts (due_files_fts, rank) VALUES ('hashsize', 67108864)`)
+	if err != nil {
+		return err
+	}
+	if err := s.verifyRows(content); err != nil {
+		return err
+	}
+	seed := maphash.MakeSeed()
+	for _, table := range []string{"grams", "files_fts"} {
+		have, err := s.digest(seed, "main", table)
+		if err != nil {
+			return err
+		}
+		due, err := s.digest(seed, "temp", "due_"+table)
+		if err != nil {
+			return err
+		}
+		if have != due {
+			return corrupt("the postings in %s do not match the files", table)
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) verifyRows(content func(store.Key, Entry) ([]byte, string, bool)) error {
+	rows, err := s.tx.Query("SELECT id, path, title, sha256, body FROM files ORDER BY id")
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	w, cutter, count := &Writer{Snapshot: s, statements: map[string]*sql.Stmt{}}, &Cutter{}, 0
+	for ; rows.Next() && w.err == nil; count++ {
+		var id int64
+		d := &Document{}
+		if err := rows.Scan(&id, &d.Key, &d.title, &d.sha256, &d.body); err != nil {
+			return corrupt("%v", err)
+		}
+		entry, err := s.Entry(d.Key)
+		if err != nil {
+			return err
+		}
+		if entry.ID != id {
+			return corrupt("the row of %q has no stamp", d.Key)
+		}
+		if data, hash, known := content(d.Key, entry); known {
+			if body, _ := Text(data); hash != d.sha256.String || string(body) != d.body.String {
+				return corrupt("the row of %q does not match its file", d.Key)
+			}
+		}
+		cutter.tokenize(d, []byte(d.body.String))
+		w.exec("INSERT INTO due_grams (rowid, tokens) VALUES (?, ?)", id, d.grams)
+		w.exec("INSERT INTO due_files_fts (rowid, a, b, c, d, e) VALUES (?, ?, ?, ?, ?, ?)",
+			id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])
+	}
+	switch {
+	case w.err != nil:
+		return w.err
+	case rows.Err() == nil && count != s.Files:
+		return corrupt("it has %d rows for %d files", count, s.Files)
+	}
+	return rows.Err()
+}
+
+// digest sums a table's postings, in a way that does not depend on its segments.
+func (s *Snapshot) digest(seed maphash.Seed, schema, table string) (digest uint64, err error) {
+	vocabulary := "temp." + table + "_postings"
+	if _, err := s.tx.Exec("CREATE VIRTUAL TABLE " + vocabulary + " USING fts5vocab(" + schema + ", " + table + ", instance)"); err != nil {
+		return 0, err
+	}
+	rows, err := s.tx.Query("SELECT term, sum((doc * 8191 + coalesce(offset, 0)) % 1000003 + 1) FROM " + vocabulary + " GROUP BY term")
+	if err != nil {
+		return 0, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var term sql.RawBytes
+		var sum int64
+		if err := rows.Scan(&term, &sum); err != nil {
+			return 0, corrupt("%v", err)
+		}
+		digest += maphash.Bytes(seed, term) * uint64(sum)
+	}
+	return digest, rows.Err()
 }

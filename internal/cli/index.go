@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) indexCommands() []*cobra.Command {
-	return []*cobra.Command{a.reindexCommand(), a.statusCommand(), a.watchCommand(), a.sqlCommand()}
+	return []*cobra.Command{a.reindexCommand(), a.statusCommand(), a.watchCommand(), a.sqlCommand(), a.doctorCommand()}
 }
 
 // progress returns a bar for a long sync, if there is a terminal to show it.
