@@ -23,9 +23,11 @@ import (
 const (
 	// FileName is the database's name in its folder.
 	FileName = "index.db"
-	// busyWait is how long SQLite itself waits for a lock.
-	busyWait    = "50"
-	connections = 4
+	// busyWait is how many milliseconds SQLite itself waits for a lock, in each of our attempts.
+	busyWait = "3"
+	// readPatience outlasts another process's recovery or closing checkpoint, which alone keep readers out.
+	readPatience = 100 * time.Millisecond
+	connections  = 4
 )
 
 // DB is an open index database, for any number of goroutines.
@@ -126,14 +128,22 @@ func (d *DB) Close() error { return d.pool.Close() }
 
 // Read runs read on one snapshot of the database.
 func (d *DB) Read(ctx context.Context, read func(*sqlx.Tx) error) error {
-	tx, err := d.pool.BeginTxx(ctx, &sql.TxOptions{ReadOnly: true})
+	var version int
+	tx, err := retry(ctx, readPatience, func() (*sqlx.Tx, error) {
+		tx, err := d.pool.BeginTxx(ctx, &sql.TxOptions{ReadOnly: true})
+		if err != nil {
+			return nil, err
+		}
+		if version, err = versionOf(tx); err != nil {
+			_ = tx.Rollback() // Nothing was written.
+		}
+		return tx, err
+	})
 	if err != nil {
-		return classify(err)
+		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // Nothing was written.
-	switch version, err := versionOf(tx); {
-	case err != nil:
-		return classify(err)
+	switch {
 	case version == 0:
 		return ErrMissing
 	case version < migrations.Latest:
@@ -158,7 +168,7 @@ func (d *DB) Write(ctx context.Context, patience time.Duration, write func(*sqlx
 			break
 		}
 		before := seen
-		if !errors.Is(err, ErrBusy) || turns == 50 || conn.GetContext(ctx, &seen, "PRAGMA data_version") != nil || seen == before {
+		if !errors.Is(err, ErrBusy) || patience == 0 || turns == 50 || conn.GetContext(ctx, &seen, "PRAGMA data_version") != nil || seen == before {
 			return err
 		}
 	}
@@ -174,7 +184,7 @@ func (d *DB) Write(ctx context.Context, patience time.Duration, write func(*sqlx
 
 // retry repeats an attempt while it finds the database busy.
 func retry[T any](ctx context.Context, patience time.Duration, attempt func() (T, error)) (T, error) {
-	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+	for start := time.Now(); ; time.Sleep(min(time.Since(start)/8+time.Millisecond, 20*time.Millisecond)) {
 		result, err := attempt()
 		if err = classify(err); !errors.Is(err, ErrBusy) || time.Since(start) >= patience || ctx.Err() != nil {
 			return result, err

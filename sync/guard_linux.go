@@ -40,20 +40,21 @@ func (g *fileGuard) close() { _ = unix.Close(g.queue) }
 
 // cover watches the files of a backlog, or all of them if it is nil. It comes
 // before the stat that would show a link made earlier.
-func (g *fileGuard) cover(backlog *Backlog) {
+func (g *fileGuard) cover(backlog *Backlog) (complete bool) {
 	var keys []store.Key
 	if backlog == nil {
 		if keys = g.store.Walk("").Files; len(keys) > g.room {
-			return
+			return false
 		}
 	} else {
 		for _, item := range backlog.Items {
 			keys = append(keys, item.Key)
 		}
 	}
+	complete = true
 	for _, key := range keys {
 		g.mutex.Lock()
-		if len(g.keys) < g.room {
+		if complete = complete && len(g.keys) < g.room; complete {
 			watch, err := unix.InotifyAddWatch(g.queue, g.store.Path(key), unix.IN_ATTRIB|unix.IN_CLOSE_WRITE|unix.IN_DONT_FOLLOW)
 			if err == nil {
 				g.keys[uint32(watch)] = key
@@ -61,6 +62,7 @@ func (g *fileGuard) cover(backlog *Backlog) {
 		}
 		g.mutex.Unlock()
 	}
+	return complete
 }
 
 // touched returns the keys of the files that have had events, with the root if some were lost.

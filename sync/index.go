@@ -26,8 +26,9 @@ type Index struct {
 	// Warn receives what users should know, though the operation succeeds.
 	Warn func(error)
 
-	mutex    sync.Mutex
-	database *db.DB
+	mutex       sync.Mutex
+	database    *db.DB
+	warnOfLinks sync.Once
 }
 
 // New returns the index of a store, to be closed. It touches nothing.

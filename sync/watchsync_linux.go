@@ -10,6 +10,8 @@ import (
 	"skillz/fts"
 )
 
+var errTooManyToGuard = errors.New("there are too many files to watch one by one: after an edit through a new hard link or a memory map, run 'skillz reindex'")
+
 // syncResult is what a watcher learns from one sync.
 type syncResult struct {
 	version  fts.Version
@@ -41,7 +43,9 @@ func (x *Index) syncReported(ctx context.Context, report *watchReport, guard *fi
 	}
 	swept := backlog == nil
 	if err == nil || errors.Is(err, db.ErrMissing) {
-		guard.cover(backlog)
+		if !guard.cover(backlog) {
+			x.warnOfLinks.Do(func() { x.Warn(errTooManyToGuard) })
+		}
 		backlog, err = x.sync(ctx, backlog, s)
 	}
 	if needsRebuild(err) {

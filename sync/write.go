@@ -48,15 +48,15 @@ func (x *Index) syncKeys(ctx context.Context, create bool, keys ...store.Key) {
 	for _, key := range keys {
 		backlog.Items = append(backlog.Items, Item{Key: key})
 	}
-	x.Report(x.syncInPassing(ctx, create, backlog))
+	x.Report(x.syncInPassing(ctx, create, inPassing(), backlog))
 }
 
-func (x *Index) syncInPassing(ctx context.Context, create bool, backlog *Backlog) error {
+func (x *Index) syncInPassing(ctx context.Context, create bool, how manner, backlog *Backlog) error {
 	database, err := x.open(create)
 	if err != nil {
 		return err
 	}
-	return (&syncer{manner: inPassing(), store: x.Store, database: database}).apply(ctx, backlog)
+	return (&syncer{manner: how, store: x.Store, database: database}).apply(ctx, backlog)
 }
 
 // LargeBacklog is the number of stale files from which a reindex pays.
@@ -86,7 +86,7 @@ func (x *Index) SyncSome(ctx context.Context, v *View) {
 		}
 	}
 	if !some.IsEmpty() {
-		x.Report(x.syncInPassing(ctx, false, &some))
+		x.Report(x.syncInPassing(ctx, false, manner{maxWaste: inPassing().maxWaste}, &some))
 	}
 }
 
