@@ -23,21 +23,16 @@ const (
 
 // state is what hooks remember of one agent session in one project.
 type state struct {
-	Plan string `json:"plan"`
+	Plan string    `json:"plan"`
+	Gist plan.Gist `json:"gist"`
 	// Owed says that the model is due the full briefing.
-	Owed     bool                `json:"owed"`
-	Seen     map[string]sighting `json:"seen"` // By agent, in this turn.
-	Reminded []toolcall.Kind     `json:"reminded"`
-	LookUps  int                 `json:"look_ups"`
-	Findings string              `json:"findings"` // The file's stamp when they were counted from.
-	Ticked   int                 `json:"ticked"`
-	Complete int                 `json:"complete"`
-}
-
-// sighting holds the digests of a plan and of the view that it gave.
-type sighting struct {
-	Plan string `json:"plan"`
-	View string `json:"view"`
+	Owed     bool              `json:"owed"`
+	Seen     map[string]string `json:"seen"` // The digest of each agent's latest view in this turn.
+	Reminded []toolcall.Kind   `json:"reminded"`
+	LookUps  int               `json:"look_ups"`
+	Findings string            `json:"findings"` // The file's stamp when they were counted from.
+	Ticked   int               `json:"ticked"`
+	Complete int               `json:"complete"`
 }
 
 // session is a state and its file in the user's cache. Where that cannot be
@@ -131,13 +126,13 @@ func (s *session) follow(id string, owed bool) {
 func (s *state) startTurn() { s.Seen, s.Reminded = nil, nil }
 
 // see notes that an agent is shown a view, and reports whether it is new to it.
-func (s *state) see(agent, planDigest, view string) bool {
+func (s *state) see(agent, view string) bool {
 	if s.Seen == nil || len(s.Seen) > maxAgents {
-		s.Seen = map[string]sighting{}
+		s.Seen = map[string]string{}
 	}
 	before := s.Seen[agent]
-	s.Seen[agent] = sighting{Plan: planDigest, View: shortDigest(view)}
-	return s.Seen[agent].View != before.View
+	s.Seen[agent] = shortDigest(view)
+	return s.Seen[agent] != before
 }
 
 // remind reports whether the reminder for a kind of tool is still due in this turn.

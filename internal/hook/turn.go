@@ -7,7 +7,6 @@ import (
 
 	"skillz/internal/frame"
 	"skillz/internal/plan"
-	"skillz/internal/text"
 	"skillz/internal/toolcall"
 )
 
@@ -27,6 +26,7 @@ func (t *turn) answer() (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
+	snapshot.CacheGistIn(&t.session.Gist)
 	var context string
 	switch t.Kind {
 	case SessionStart, Prompt:
@@ -50,15 +50,14 @@ func (t *turn) answer() (Reply, error) {
 func (t *turn) refresh(snapshot *plan.Snapshot) (string, error) {
 	briefing := t.session.Owed && t.Agent == ""
 	always := t.Kind == PreTool && t.env.Getenv("PWF_PRETOOL") == "always"
-	seen := t.session.Seen[t.Agent]
-	if !t.heard(t.Kind) || !briefing && (snapshot.Mode.Autonomous || seen.Plan == snapshot.Digest && !always) {
+	if !t.heard(t.Kind) || !briefing && snapshot.Mode.Autonomous {
 		return "", nil
 	}
 	view, err := snapshot.View()
 	if err != nil {
 		return "", err
 	}
-	if changed := t.session.see(t.Agent, snapshot.Digest, view); !briefing && !changed && !always {
+	if changed := t.session.see(t.Agent, view); !briefing && !changed && !always {
 		return "", nil
 	}
 	if !briefing {
@@ -73,17 +72,17 @@ func (t *turn) lostUpdate(snapshot *plan.Snapshot) string {
 	if snapshot.Withheld() != "" {
 		return ""
 	}
-	o, err := snapshot.Outline()
+	gist, err := snapshot.Gist()
 	if err != nil {
 		return ""
 	}
 	ticked, complete := t.session.Ticked, t.session.Complete
-	t.session.Ticked, t.session.Complete = o.Ticked, o.Counts.Complete
-	if o.Ticked >= ticked && o.Counts.Complete >= complete || snapshot.Mode.Unguarded || t.env.Getenv("PWF_PLAN_GUARD") == "0" {
+	t.session.Ticked, t.session.Complete = gist.Ticked, gist.Counts.Complete
+	if gist.Ticked >= ticked && gist.Counts.Complete >= complete || snapshot.Mode.Unguarded || t.env.Getenv("PWF_PLAN_GUARD") == "0" {
 		return ""
 	}
 	return fmt.Sprintf("[skillz] Warning: the plan has lost progress since the last prompt (complete phases %d to %d, ticked boxes %d to %d). "+
-		"Unless that was meant, a stale copy has overwritten it: reread it and restore what is missing.", complete, o.Counts.Complete, ticked, o.Ticked)
+		"Unless that was meant, a stale copy has overwritten it: reread it and restore what is missing.", complete, gist.Counts.Complete, ticked, gist.Ticked)
 }
 
 func (t *turn) afterTool(snapshot *plan.Snapshot) (view string, err error) {
@@ -103,7 +102,7 @@ func (t *turn) afterTool(snapshot *plan.Snapshot) (view string, err error) {
 	if !t.session.remind(t.Tool.Kind) {
 		return view, err
 	}
-	if o, unread := snapshot.Outline(); unread != nil || o.Counts.Done() {
+	if gist, unread := snapshot.Gist(); unread != nil || gist.Counts.Done() {
 		return view, err
 	}
 	return joinLines(view, fmt.Sprintf(reminder, t.plan.ID)), err
@@ -121,15 +120,15 @@ func (t *turn) beforeCompaction(snapshot *plan.Snapshot) (Reply, error) {
 
 func (t *turn) stop(snapshot *plan.Snapshot) (Reply, error) {
 	t.session.startTurn() // Not every host reports the next prompt.
-	o, err := snapshot.Outline()
-	if err != nil || t.Aborted || o.Counts.Total == 0 || o.Counts.Done() {
+	gist, err := snapshot.Gist()
+	if err != nil || t.Aborted || gist.Counts.Total == 0 || gist.Counts.Done() {
 		return Reply{}, err
 	}
 	verdict, err := snapshot.Gate(t.Continued)
 	if err != nil {
 		verdict.Released = err.Error()
 	}
-	standing := fmt.Sprintf("[skillz] Plan phases: %s.", plan.Tally(o.Counts))
+	standing := fmt.Sprintf("[skillz] Plan phases: %s.", plan.Tally(gist.Counts))
 	if !verdict.Block {
 		if verdict.Released != "" {
 			standing += " The gate allows this stop: " + verdict.Released + "."
@@ -141,8 +140,7 @@ func (t *turn) stop(snapshot *plan.Snapshot) (Reply, error) {
 	if withheld := snapshot.Withheld(); withheld != "" {
 		return Reply{Continue: reason + "\nThe plan " + withheld + ", so none of it is quoted. Tell the user."}, nil
 	}
-	phase := fmt.Sprintf("N = %s: %s", text.Clip(verdict.Phase.Number, 20), text.Clip(verdict.Phase.Title, 200))
-	return Reply{Continue: joinLines(reason, frame.Notice, frame.Wrap("plan", phase))}, nil
+	return Reply{Continue: joinLines(reason, frame.Notice, frame.Wrap("plan", gist.Working))}, nil
 }
 
 func joinLines(parts ...string) string {

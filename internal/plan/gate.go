@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"skillz/internal/plan/outline"
 	"skillz/internal/scratch"
 )
 
@@ -25,7 +24,6 @@ type gateState struct {
 // Verdict is the gate's answer to an agent that is about to stop.
 type Verdict struct {
 	Block       bool
-	Phase       outline.Phase
 	Blocks, Cap int
 	// Released says why a gate with a phase in progress lets the agent stop.
 	Released string
@@ -35,21 +33,15 @@ type Verdict struct {
 // recorded since the last block, and the cap allows. continued says that some
 // hook has already made this turn go on.
 func (s *Snapshot) Gate(continued bool) (Verdict, error) {
-	o, err := s.Outline()
-	if err != nil || !s.Mode.Gated {
+	gist, err := s.Gist()
+	if err != nil || !s.Mode.Gated || gist.Working == "" {
 		return Verdict{}, err
 	}
 	verdict := Verdict{Cap: defaultGateCap}
 	if limit, err := strconv.Atoi(strings.TrimSpace(s.project.Env.Getenv("PWF_GATE_CAP"))); err == nil && limit >= 0 {
 		verdict.Cap = limit
 	}
-	for _, phase := range o.Phases {
-		if phase.Status == outline.InProgress && !phase.Inferred {
-			verdict.Phase = phase
-			err = s.locked(func() error { return s.judge(&verdict, o.Counts.Complete, continued) })
-			break
-		}
-	}
+	err = s.locked(func() error { return s.judge(&verdict, gist.Counts.Complete, continued) })
 	return verdict, err
 }
 

@@ -83,6 +83,7 @@ type Snapshot struct {
 	raw      []byte
 	attested string
 	parsed   *outline.Outline
+	gist     *Gist
 }
 
 // Read takes a snapshot. It needs no lock.

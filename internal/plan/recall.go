@@ -81,8 +81,9 @@ func failureLines(plan []byte) func(int, []byte) bool {
 
 // withoutTemplate blanks the hints that every plan starts with, which would match in all of them.
 func withoutTemplate(body []byte) []byte {
+	templates := []byte(englishPlan + chinesePlan)
 	return keepLines(body, func(_ int, line []byte) bool {
-		return !bytes.HasPrefix(line, []byte("<!--")) || !strings.Contains(englishPlan+chinesePlan, string(bytes.TrimSpace(line)))
+		return !bytes.HasPrefix(line, []byte("<!--")) || !bytes.Contains(templates, bytes.TrimSpace(line))
 	})
 }
 

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -83,6 +84,10 @@ func (c *claudeContent) UnmarshalJSON(data []byte) error {
 }
 
 func parseClaude(record []byte) entry {
+	// Most of a record's bytes are tools' results, which are never shown.
+	if bytes.Contains(record, []byte(`"tool_use_id"`)) && !bytes.Contains(record, []byte(`"text"`)) && !bytes.Contains(record, []byte(`"tool_use"`)) {
+		return entry{}
+	}
 	var r struct {
 		Type                                  string
 		IsMeta, IsSidechain, IsCompactSummary bool

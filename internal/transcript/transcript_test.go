@@ -37,12 +37,11 @@ func (w *world) check(err error) {
 }
 
 // write makes each file newer than the one before.
-func (w *world) write(path string, lines ...string) string {
+func (w *world) write(path string, lines ...string) {
 	w.check(os.MkdirAll(filepath.Dir(path), 0o700))
 	w.check(os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
 	w.clock = w.clock.Add(time.Minute)
 	w.check(os.Chtimes(path, w.clock, w.clock))
-	return path
 }
 
 func quote(s string) string {
@@ -54,10 +53,10 @@ func (w *world) planFile(id string) string {
 	return quote(filepath.Join(w.project, ".planning", id, plan.ProgressFile))
 }
 
-func (w *world) claude(id, cwd string, records ...string) string {
+func (w *world) claude(id, cwd string, records ...string) {
 	folder := strings.NewReplacer("/", "-", `\`, "-", ":", "-", ".", "-", " ", "-", "_", "-").Replace(w.project)
 	head := `{"type":"system","cwd":` + quote(cwd) + `}`
-	return w.write(filepath.Join(w.home, ".claude", "projects", folder, id+".jsonl"), append([]string{head}, records...)...)
+	w.write(filepath.Join(w.home, ".claude", "projects", folder, id+".jsonl"), append([]string{head}, records...)...)
 }
 
 func says(text string) string { return `{"type":"user","message":{"content":` + quote(text) + `}}` }

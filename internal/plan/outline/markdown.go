@@ -13,8 +13,11 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// maxNesting bounds lists and quotes, whose depth multiplies the cost of every later line.
-const maxNesting = 64
+const (
+	maxLines = 100_000
+	// maxNesting bounds lists and quotes, whose depth multiplies the cost of every later line.
+	maxNesting = 64
+)
 
 // line is a line of the plan with its place in the Markdown structure.
 type line struct {
@@ -35,8 +38,11 @@ func (l line) offset(rest string) int { return l.start + len(l.text) - len(rest)
 
 // scan splits source into lines, and lets the Markdown parser say what each is.
 func scan(source []byte) ([]line, error) {
-	s := scanner{source: source, visible: bytes.Clone(source)}
-	s.lines = make([]line, 0, bytes.Count(source, []byte("\n"))+1)
+	count := bytes.Count(source, []byte("\n"))
+	if count > maxLines {
+		return nil, fmt.Errorf("the plan is longer than the limit of %d lines", maxLines)
+	}
+	s := scanner{source: source, visible: bytes.Clone(source), lines: make([]line, 0, count+1)}
 	from := 0
 	for raw := range bytes.Lines(source) {
 		if nesting(raw) > maxNesting {
@@ -88,7 +94,8 @@ func newParser(source []byte) parser.Parser {
 		util.Prioritized[parser.BlockParser](commentParser{parser.NewHTMLBlockParser()}, 900),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
 	)}
-	if bytes.Contains(source, []byte("<!--")) {
+	// Inline parsing is a third of the cost, and is needed only for a comment that opens in mid-line.
+	if bytes.Count(source, []byte("<!--")) > bytes.Count(source, []byte("\n<!--")) {
 		options = append(options, parser.WithInlineParsers(
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
 			util.Prioritized(parser.NewRawHTMLParser(), 200),

@@ -60,6 +60,9 @@ func leadingMarker(l line, s string) (mark, bool) {
 // labelled splits a line such as "- **Status:** complete" at its colon.
 func (l line) labelled() (label, value string, ok bool) {
 	const longestLabel = 48
+	if !strings.Contains(l.text, ":") && !strings.Contains(l.text, "：") {
+		return "", "", false
+	}
 	s := l.content()
 	colon := strings.IndexAny(s[:min(len(s), longestLabel)], ":：")
 	if colon < 0 {
@@ -134,7 +137,7 @@ func (l line) inlineMarker() (m mark, ok bool) {
 			}
 		case r == '—', r == '–', r == '-' && spaced, emojiStatus(r) != Unknown:
 			word := strings.TrimLeft(rest, " *`\ufe0f")
-			if status, after := cutStatus(word); status != Unknown && strings.Trim(after, " *`.。✅") == "" {
+			if status, after := cutStatus(word); status != Unknown && strings.TrimLeft(after, " *`.。✅") == "" {
 				return mark{status: status, start: l.offset(word), end: l.offset(after)}, true
 			}
 			if emojiStatus(r) != Unknown && !ok {

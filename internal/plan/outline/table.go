@@ -5,6 +5,8 @@ import (
 	"unicode"
 )
 
+const maxColumns = 64
+
 func (l line) isRow() bool { return !l.code && l.level == 0 && strings.HasPrefix(l.text, "|") }
 
 func (l line) isDelimiterRow() bool {
@@ -18,7 +20,7 @@ func startsTable(lines []line) bool {
 // cells splits a row at the pipes that no backslash escapes.
 func (l line) cells() []line {
 	var cells []line
-	for from, i := 1, 1; from < len(l.text); i++ {
+	for from, i := 1, 1; from < len(l.text) && len(cells) < maxColumns; i++ {
 		if i < len(l.text) && (l.text[i] != '|' || l.text[i-1] == '\\') {
 			continue
 		}

@@ -114,7 +114,7 @@ func sectionNamed(heading string) sectionKind {
 		return nextSection
 	case "current phase", "aktuelle phase", "fase actual", "当前阶段", "當前階段", "目前階段", "المرحلة الحالية":
 		return currentSection
-	case "decisions", "decisions made", "key decisions", "entscheidungen", "getroffene entscheidungen", "decisiones", "decisiones tomadas",
+	case "decisions", "decisions made", "key decisions", "entscheidungen", "getroffene entscheidungen", "decisiones", "decisiones tomadas", //nolint:misspell // Spanish.
 		"决策", "已做决策", "关键决策", "决策记录", "決策", "已做決策", "القرارات", "القرارات المتخذة":
 		return decisionsSection
 	case "errors", "errors encountered", "error log", "fehler", "aufgetretene fehler", "errores", "errores encontrados",

@@ -32,9 +32,10 @@ func Parse(source []byte) (*Document, error) {
 	}
 	depth := 0
 	for _, c := range source {
-		if c == ']' || c == '}' {
+		switch c {
+		case ']', '}':
 			depth = max(0, depth-1)
-		} else if c == '[' || c == '{' {
+		case '[', '{':
 			if depth++; depth > maxNesting {
 				return nil, fmt.Errorf("it nests more than %d deep", maxNesting)
 			}
