@@ -57,16 +57,8 @@ func openSession(env plan.Env, root string, event Event) *session {
 	}
 	// Some hosts also run Claude Code's hooks, whose output they may drop.
 	s.path = filepath.Join(cache, "skillz", "sessions", shortDigest(root), shortDigest(event.Host+"\x00"+event.Session))
-	folder, err := os.OpenRoot(filepath.Dir(s.path))
-	if err != nil {
-		return s
-	}
-	unlock, err := durable.Lock(folder)
-	s.close = func() {
-		if err == nil {
-			unlock()
-		}
-		_ = folder.Close()
+	if unlock, err := durable.LockPath(filepath.Dir(s.path)); err == nil {
+		s.close = unlock
 	}
 	s.state = scratch.Load[state](s.path)
 	if s.Plan == "" {

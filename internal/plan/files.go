@@ -73,14 +73,9 @@ func readTail(path string) string {
 }
 
 func locked(dir string, change func() error) error {
-	folder, err := os.OpenRoot(dir)
+	unlock, err := durable.LockPath(dir)
 	if err != nil {
 		return err
-	}
-	defer folder.Close()
-	unlock, err := durable.Lock(folder)
-	if err != nil {
-		return fmt.Errorf("lock %s: %w", dir, err)
 	}
 	defer unlock()
 	return change()

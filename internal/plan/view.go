@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,8 +48,7 @@ func (s *Snapshot) Gist() (*Gist, error) {
 // View is the plan as a model is shown it: short however long the plan is, and
 // the same bytes for the same state. A withheld plan gives only the reason.
 func (s *Snapshot) View() (string, error) {
-	path, _ := filepath.Rel(s.project.Root, s.Path(PlanFile))
-	path = filepath.ToSlash(path)
+	path := s.Path(PlanFile)
 	if reason := s.Withheld(); reason != "" {
 		label := "PLAN WITHHELD"
 		if s.Attestation == Tampered {

@@ -117,7 +117,7 @@ func Run(env Env, options Options) (Result, error) {
 		return Result{}, errors.New("the home folder is unknown; set HOME")
 	}
 	if !options.DryRun {
-		unlock, err := lock(j.base())
+		unlock, err := durable.LockPath(j.base())
 		if err != nil {
 			return Result{}, err
 		}
@@ -139,21 +139,6 @@ func Run(env Env, options Options) (Result, error) {
 	result.Notes = j.notes
 	result.Changes, err = j.commit(options.DryRun)
 	return result, err
-}
-
-func lock(dir string) (unlock func(), err error) {
-	folder, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	release, err := durable.Lock(folder)
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("lock %s: %w", dir, err), folder.Close())
-	}
-	return func() {
-		release()
-		_ = folder.Close()
-	}, nil
 }
 
 func (j *job) notef(format string, args ...any) {

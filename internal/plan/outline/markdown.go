@@ -38,6 +38,7 @@ func (l line) offset(rest string) int { return l.start + len(l.text) - len(rest)
 
 // scan splits source into lines, and lets the Markdown parser say what each is.
 func scan(source []byte) ([]line, error) {
+	source = withoutLoneCR(source)
 	count := bytes.Count(source, []byte("\n"))
 	if count > maxLines {
 		return nil, fmt.Errorf("the plan is longer than the limit of %d lines", maxLines)
@@ -60,6 +61,20 @@ func scan(source []byte) ([]line, error) {
 		l.settleHeading()
 	}
 	return s.lines, nil
+}
+
+// withoutLoneCR makes a carriage return that ends a line by itself a line feed, which moves no offset.
+func withoutLoneCR(source []byte) []byte {
+	if bytes.Count(source, []byte("\r")) == bytes.Count(source, []byte("\r\n")) {
+		return source
+	}
+	source = bytes.Clone(source)
+	for i, c := range source {
+		if c == '\r' && !bytes.HasPrefix(source[i+1:], []byte("\n")) {
+			source[i] = '\n'
+		}
+	}
+	return source
 }
 
 // nesting estimates from a line's indentation and markers how deep it opens a list or quote.

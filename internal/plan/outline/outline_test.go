@@ -61,7 +61,7 @@ var forms = []struct{ name, source, want string }{
 
 func TestForms(t *testing.T) {
 	for _, form := range forms {
-		for _, source := range []string{form.source, strings.ReplaceAll(form.source, "\n", "\r\n"), strings.TrimSuffix(form.source, "\n")} {
+		for _, source := range []string{form.source, strings.ReplaceAll(form.source, "\n", "\r\n"), strings.ReplaceAll(form.source, "\n", "\r"), strings.TrimSuffix(form.source, "\n")} {
 			if got := summary(parse(t, source)); got != form.want {
 				t.Errorf("%s: %q\n got %s\nwant %s", form.name, source, got, form.want)
 			}
@@ -137,7 +137,10 @@ func TestAnEditThatAFenceWouldSwallowIsRefused(t *testing.T) {
 	}
 }
 
-func TestDeepNestingIsRefused(t *testing.T) {
+func TestLimits(t *testing.T) {
+	if _, err := Parse([]byte(strings.Repeat("\n", maxLines+1))); err == nil {
+		t.Error("too many lines were accepted")
+	}
 	if _, err := Parse([]byte("a\n" + strings.Repeat("> - ", 40) + "x\n")); err == nil || !strings.Contains(err.Error(), "line 2") {
 		t.Errorf("got %v", err)
 	}
