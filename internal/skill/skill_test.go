@@ -50,13 +50,18 @@ func TestStrictValidation(t *testing.T) {
 }
 
 func TestDoubtfulRestrictionRestricts(t *testing.T) {
-	for _, header := range []string{
-		"disable-model-invocation: ture", "DisableModelInvocation: ON", "disable-model-invocation：true",
-		"disable-model-invocation: true\ndisable_model_invocation: false", "a: [\ndisable-model-invocation: 1",
+	for _, start := range []string{
+		"---\ndisable-model-invocation: ture",
+		"---\nDisableModelInvocation: ON",
+		"---\ndisable-model-invocation：true",
+		"---\ndisable-model-invocation: true\ndisable_model_invocation: false",
+		"---\na: [\ndisable-model-invocation: 1",
+		"\n---\ndisable-model-invocation: true",
+		"```yaml\n---\ndisable-model-invocation: true",
 	} {
-		s, err := libraryOf(t, map[string]string{"a": "---\n" + header + "\n---\n"}).Find("a")
+		s, err := libraryOf(t, map[string]string{"a": start + "\n---\n"}).Find("a")
 		if err != nil || s.Admits(ByModel) == nil {
-			t.Errorf("%q: a model may call it (%v)", header, err)
+			t.Errorf("%q: a model may call it (%v)", start, err)
 		}
 	}
 }

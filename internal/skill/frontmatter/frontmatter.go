@@ -46,7 +46,7 @@ type Document struct {
 func Parse(text string) (Document, error) {
 	first, rest, _ := strings.Cut(text, "\n")
 	if !isDelimiter(first) {
-		return Document{Body: text, BodyLine: 1, Problems: []Problem{missingHeader(text)}}, nil
+		return withoutHeader(text), nil
 	}
 	size, lines := 0, 1
 	for line := range strings.Lines(rest) {
@@ -67,13 +67,28 @@ func isDelimiter(line string) bool {
 	return strings.TrimRight(line, " \t\n\u00a0\u3000") == "---"
 }
 
-func missingHeader(text string) Problem {
-	for i, line := range strings.SplitN(text, "\n", 6) {
-		if strings.TrimSpace(line) == "---" {
-			return Problem{i + 1, "no frontmatter: the opening --- must be the very start of the file"}
+// withoutHeader reads a file that is all body. If a header follows a blank line
+// or a fence, its restrictions still hold.
+func withoutHeader(text string) Document {
+	doc := Document{Body: text, BodyLine: 1}
+	lines := strings.SplitN(text, "\n", 6)
+	above := slices.IndexFunc(lines[:len(lines)-1], func(line string) bool { return strings.TrimSpace(line) == "---" })
+	if above < 0 {
+		doc.Problems = []Problem{{1, "no frontmatter: start the file with name and description between two --- lines"}}
+		return doc
+	}
+	doc.Problems = []Problem{{above + 1, "no frontmatter: the opening --- must be the very start of the file"}}
+	misplaced, _ := Parse("---\n" + strings.Join(lines[above+1:], "\n")) // It may be no header at all.
+	for _, field := range misplaced.Fields {
+		if field.Line += above; isRestriction(field.Key) {
+			doc.Fields = append(doc.Fields, field)
 		}
 	}
-	return Problem{1, "no frontmatter: start the file with name and description between two --- lines"}
+	return doc
+}
+
+func isRestriction(key string) bool {
+	return Fold(key) == "disablemodelinvocation" || Fold(key) == "userinvocable"
 }
 
 const firstHeaderLine = 2

@@ -68,6 +68,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(test.header)
 	}
 	f.Fuzz(func(t *testing.T, header string) {
+		_, _ = Parse(header) // As a whole file, it must not panic.
 		doc, err := Parse("---\n" + header + "\ndisable-model-invocation: true\n---\n")
 		for _, field := range doc.Fields {
 			field.List()

@@ -47,8 +47,7 @@ func entries(header string) []entry {
 			margin = indent
 		}
 		// A restriction holds however it is indented.
-		restricts := Fold(key) == "disablemodelinvocation" || Fold(key) == "userinvocable"
-		if len(all) == 0 || isKey && (indent <= margin || restricts) {
+		if len(all) == 0 || isKey && (indent <= margin || isRestriction(key)) {
 			all = append(all, entry{number, []string{text}})
 		} else {
 			last := &all[len(all)-1]
