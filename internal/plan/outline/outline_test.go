@@ -50,6 +50,7 @@ var forms = []struct{ name, source, want string }{
 	{"notes on a phase", "### Phase 1: A\nStatus: complete\n## Log\n### Phase 1 notes\ntext\n", "1=complete"},
 	{"shared numbers", "### Phase 1\nStatus: complete\n# Second task\n### Phase 1\nStatus: pending\n", "1#1=complete 1#2=pending"},
 	{"items", "## Phases\n- [x] Phase 1: A\n- [ ] Phase 2: B\n  - [x] part\n- [ ] Phase 3\n## Notes\n- [x] no\n## V2 阶段\n- [completed] D\n- [in_progress] E\n", "1=complete 2=in_progress? 3=pending 4=complete 5=in_progress"},
+	{"overview and headings", "## Phases\n- [ ] Phase 1\n- [x] Phase 2\n- [ ] Phase 3\n- [ ] remark\n## Phase 1\n- [x] a\n## Phase 2\nprose\n", "1=complete? 2=complete 3=pending"},
 	{"numbered items", "## Phases\n1. **A (complete for now)** — text\n2. B\n   - Status: in_progress\n3. C\n4. [ ] D (in progress)\n## 阶段说明\n- 备注\n", "1=complete 2=in_progress 3=unknown 4=in_progress"},
 	{"current phase is no list", "## 当前阶段\n- [x] 甲\n", ""},
 	{"steps under Phases", "## Phases\n### Step one\nStatus: done\n### Step two\n- [ ] a\n", "1=complete 2=pending?"},

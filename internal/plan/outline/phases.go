@@ -21,11 +21,12 @@ type Phase struct {
 	marks      []mark // What to rewrite to change its status.
 }
 
-// findPhases takes the first form in which the plan has any.
+// findPhases prefers headings, then sections that list phases, then any table of statuses.
 func (o *Outline) findPhases() {
-	o.Phases = o.headingPhases()
-	if len(o.Phases) == 0 {
-		o.Phases = o.sectionPhases()
+	headed := o.headingPhases()
+	o.claimLines(headed)
+	if o.Phases = o.sectionPhases(); len(headed) > 0 {
+		o.Phases = merge(o.Phases, headed)
 	}
 	if len(o.Phases) == 0 {
 		o.Phases = withStatus(o.tablePhases(0, len(o.lines)))
@@ -37,10 +38,8 @@ func (o *Outline) findPhases() {
 			phase.Number = strconv.Itoa(i + 1)
 		}
 		uses[phase.Number]++
-		for n := phase.first; n < phase.end; n++ {
-			o.lines[n].inPhase = true
-		}
 	}
+	o.claimLines(o.Phases)
 	seen := map[string]int{}
 	for i := range o.Phases {
 		if number := o.Phases[i].Number; uses[number] > 1 {
@@ -48,6 +47,34 @@ func (o *Outline) findPhases() {
 			o.Phases[i].Number += "#" + strconv.Itoa(seen[number])
 		}
 	}
+}
+
+func (o *Outline) claimLines(phases []Phase) {
+	for _, phase := range phases {
+		for i := phase.first; i < phase.end; i++ {
+			o.lines[i].inPhase = true
+		}
+	}
+}
+
+// merge completes the phases that have headings from an overview of them. People
+// list all phases first, and write each one out only when they reach it.
+func merge(overview, headed []Phase) []Phase {
+	index := make(map[string]int, len(headed))
+	for i, phase := range slices.Backward(headed) {
+		index[phase.Number] = i
+	}
+	for _, listed := range overview {
+		if _, _, isPhase := phaseNumber(listed.Title); !isPhase || listed.Status == Unknown {
+			continue
+		}
+		if i, ok := index[listed.Number]; !ok {
+			index[listed.Number], headed = len(headed), append(headed, listed)
+		} else if headed[i].Status == Unknown {
+			headed[i] = listed
+		}
+	}
+	return headed
 }
 
 // headingPhases reads headings such as "### Phase 2: Build".
@@ -94,7 +121,7 @@ func (o *Outline) phaseEnd(first int, number string) int {
 func (o *Outline) sectionPhases() []Phase {
 	var stated, unstated []Phase
 	for i := 0; i < len(o.lines); i++ {
-		if o.lines[i].section != phasesSection {
+		if o.lines[i].section != phasesSection || o.lines[i].inPhase {
 			continue
 		}
 		end := o.phaseEnd(i, "")
