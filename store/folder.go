@@ -54,6 +54,13 @@ func (f *Folder) OpenFolder(name string) (*Folder, error) {
 	return &Folder{f.Key.Join(name), handle}, nil
 }
 
+// Reopen returns the same folder for another goroutine. Cores that share one
+// descriptor fight over its reference count.
+func (f *Folder) Reopen() (*Folder, error) {
+	handle, err := f.handle.reopen()
+	return &Folder{f.Key, handle}, err
+}
+
 // Open opens a file.
 func (f *Folder) Open(name string) (Content, error) {
 	if !reachable(name) {

@@ -1,16 +1,20 @@
+//go:build linux && (amd64 || arm64)
+
 package store
 
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"io"
 	"io/fs"
+	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// These handles are bare descriptors: an os.File costs more calls than reading a note does.
+// These handles are bare descriptors, and the calls made for each file are raw:
+// an os.File, or even a word with Go's scheduler, is a large part of reading a note.
 type (
 	folderHandle int
 	fileHandle   int
@@ -29,9 +33,33 @@ func (h folderHandle) openFolder(name string) (folderHandle, error) {
 }
 
 func (h folderHandle) openFile(name string) (fileHandle, error) {
-	fd, err := openAt(int(h), name, readFlags|unix.O_NOFOLLOW)
-	return fileHandle(fd), orGone(err)
+	var path cName
+	if !path.set(name) {
+		return 0, fs.ErrNotExist
+	}
+	for {
+		fd, _, errno := unix.RawSyscall6(unix.SYS_OPENAT, uintptr(h), uintptr(unsafe.Pointer(&path)), readFlags|unix.O_NOFOLLOW, 0, 0, 0)
+		if errno != unix.EINTR {
+			return fileHandle(fd), orGone(errorOf(errno))
+		}
+	}
 }
+
+// cName is a file name for the kernel, which needs no allocation.
+type cName [768]byte
+
+func (c *cName) set(name string) bool {
+	return copy(c[:len(c)-1], name) == len(name) && strings.IndexByte(name, 0) < 0
+}
+
+func errorOf(errno unix.Errno) error {
+	if errno == 0 {
+		return nil
+	}
+	return errno
+}
+
+func (h folderHandle) reopen() (folderHandle, error) { return h.openFolder(".") }
 
 func openAt(dir int, name string, flags int) (int, error) {
 	for {
@@ -43,18 +71,25 @@ func openAt(dir int, name string, flags int) (int, error) {
 
 // orGone treats what has turned into a link or another kind of thing as missing.
 func orGone(err error) error {
-	for _, gone := range [...]unix.Errno{unix.ELOOP, unix.ENOTDIR, unix.EISDIR, unix.ENXIO, unix.ESPIPE} {
-		if err != nil && errors.Is(err, gone) {
-			return fs.ErrNotExist
-		}
+	switch err { //nolint:errorlint // A bare errno.
+	case unix.ELOOP, unix.ENOTDIR, unix.EISDIR, unix.ENXIO, unix.ESPIPE:
+		return fs.ErrNotExist
 	}
 	return err
 }
 
 func (h folderHandle) stat(name string) (Info, error) {
 	var stat unix.Stat_t
-	if err := unix.Fstatat(int(h), name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-		return Info{}, err
+	var path cName
+	if !path.set(name) {
+		return Info{}, fs.ErrNotExist
+	}
+	for errno := unix.EINTR; errno != 0; {
+		_, _, errno = unix.RawSyscall6(unix.SYS_NEWFSTATAT, uintptr(h), uintptr(unsafe.Pointer(&path)),
+			uintptr(unsafe.Pointer(&stat)), unix.AT_SYMLINK_NOFOLLOW, 0, 0)
+		if errno != 0 && errno != unix.EINTR {
+			return Info{}, errno
+		}
 	}
 	info := Info{Kind: Other, Size: stat.Size, modified: stat.Mtim.Nano(), changed: stat.Ctim.Nano(), inode: stat.Ino}
 	switch stat.Mode & unix.S_IFMT {
@@ -97,18 +132,22 @@ func (h folderHandle) list(each func(name string, kind Kind)) error {
 func (h fileHandle) ReadAt(p []byte, offset int64) (total int, _ error) {
 	const page = 4096
 	for total < len(p) {
-		n, err := unix.Pread(int(h), p[total:], offset+int64(total))
-		if err != nil {
-			if errors.Is(err, unix.EINTR) {
-				continue
-			}
-			return total, orGone(err)
+		n, _, errno := unix.RawSyscall6(unix.SYS_PREAD64, uintptr(h), uintptr(unsafe.Pointer(&p[total])),
+			uintptr(len(p)-total), uintptr(offset)+uintptr(total), 0, 0)
+		if errno == unix.EINTR {
+			continue
 		}
-		if total += n; total < len(p) && (n == 0 || (offset+int64(total))%page != 0) {
+		if errno != 0 {
+			return total, orGone(errno)
+		}
+		if total += int(n); total < len(p) && (n == 0 || (offset+int64(total))%page != 0) {
 			return total, io.EOF
 		}
 	}
 	return total, nil
 }
 
-func (h fileHandle) Close() error { return unix.Close(int(h)) }
+func (h fileHandle) Close() error {
+	_, _, errno := unix.RawSyscall(unix.SYS_CLOSE, uintptr(h), 0, 0)
+	return errorOf(errno)
+}

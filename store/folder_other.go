@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux || !(amd64 || arm64)
 
 package store
 
@@ -25,6 +25,8 @@ func (h folderHandle) openFolder(name string) (folderHandle, error) {
 	root, err := h.root.OpenRoot(name)
 	return folderHandle{root}, err
 }
+
+func (h folderHandle) reopen() (folderHandle, error) { return h.openFolder(".") }
 
 func (h folderHandle) openFile(name string) (fileHandle, error) {
 	file, _, err := openRegular(h.root, name, os.O_RDONLY)

@@ -113,8 +113,15 @@ func (w *sweeper) descend(parent *sharedFolder, name string) {
 
 // check looks at the names that the index has.
 func (w *sweeper) check(folder *sharedFolder, chunk fts.Chunk, part *Backlog) {
+	own := folder.Folder
+	if len(chunk) > 4<<10 {
+		if reopened, err := folder.Reopen(); err == nil {
+			own = reopened
+			defer own.Close()
+		}
+	}
 	for entry := range chunk.Entries() {
-		info, err := folder.Stat(entry.Name)
+		info, err := own.Stat(entry.Name)
 		switch {
 		case entry.Kind == store.Dir && (info.Kind == store.Dir || err != nil):
 			w.descend(folder, entry.Name)

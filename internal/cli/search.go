@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -57,6 +58,7 @@ literally, line by line. Exit code 1 means no match.`,
 				return err
 			}
 		}
+		debug.SetGCPercent(400) // What a search holds stays live to its end, so collecting gains little.
 		request.Query, request.Progress = args[0], a.progress()
 		out := a.printer()
 		result, err := search.Run(cmd.Context(), index, request, hitPrinter(out, index.Store, request, *asJSON))
