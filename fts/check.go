@@ -62,8 +62,8 @@ func (s *Snapshot) verifyRows(content func(store.Key, Entry) ([]byte, string, bo
 		return err
 	}
 	defer rows.Close()
-	w, cutter, count := &Writer{Snapshot: s, statements: map[string]*sql.Stmt{}}, &Cutter{}, 0
-	for ; rows.Next() && w.err == nil; count++ {
+	cutter, count := &Cutter{}, 0
+	for ; rows.Next() && s.err == nil; count++ {
 		var id int64
 		d := &Document{}
 		if err := rows.Scan(&id, &d.Key, &d.title, &d.sha256, &d.body); err != nil {
@@ -82,13 +82,13 @@ func (s *Snapshot) verifyRows(content func(store.Key, Entry) ([]byte, string, bo
 			}
 		}
 		cutter.tokenize(d, []byte(d.body.String))
-		w.exec("INSERT INTO due_grams (rowid, tokens) VALUES (?, ?)", id, d.grams)
-		w.exec("INSERT INTO due_files_fts (rowid, a, b, c, d, e) VALUES (?, ?, ?, ?, ?, ?)",
+		s.exec("INSERT INTO due_grams (rowid, tokens) VALUES (?, ?)", id, d.grams)
+		s.exec("INSERT INTO due_files_fts (rowid, a, b, c, d, e) VALUES (?, ?, ?, ?, ?, ?)",
 			id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])
 	}
 	switch {
-	case w.err != nil:
-		return w.err
+	case s.err != nil:
+		return s.err
 	case rows.Err() == nil && count != s.Files:
 		return corrupt("it has %d rows for %d files", count, s.Files)
 	}

@@ -30,10 +30,13 @@ type Snapshot struct {
 	Version
 	Files int
 	// Bytes counts the indexed text.
-	Bytes   int64
-	churn   int64
-	tx      *sqlx.Tx
-	folders map[string]*openFolder
+	Bytes      int64
+	churn      int64
+	tx         *sqlx.Tx
+	folders    map[string]*openFolder
+	statements map[string]*sql.Stmt
+	written    bool
+	err        error // The first that exec or scan met.
 }
 
 // Read runs read on a snapshot.
@@ -48,7 +51,7 @@ func Read(ctx context.Context, database *db.DB, read func(*Snapshot) error) erro
 }
 
 func snapshotOf(tx *sqlx.Tx) (*Snapshot, error) {
-	s := &Snapshot{tx: tx, folders: map[string]*openFolder{}}
+	s := &Snapshot{tx: tx, folders: map[string]*openFolder{}, statements: map[string]*sql.Stmt{}}
 	var tokens string
 	err := tx.QueryRow("SELECT tokens, generation, serial, files, bytes, churn FROM state").
 		Scan(&tokens, &s.Generation, &s.Serial, &s.Files, &s.Bytes, &s.churn)
@@ -59,6 +62,31 @@ func snapshotOf(tx *sqlx.Tx) (*Snapshot, error) {
 		return nil, db.ErrOutdated
 	}
 	return s, err
+}
+
+// prepare returns the transaction's one statement for a query, or nil after any error.
+func (s *Snapshot) prepare(query string) *sql.Stmt {
+	if s.err == nil && s.statements[query] == nil {
+		s.statements[query], s.err = s.tx.Prepare(query)
+	}
+	if s.err != nil {
+		return nil
+	}
+	return s.statements[query]
+}
+
+// scan reads the one value that a query selects.
+func (s *Snapshot) scan(into any, query string, args ...any) {
+	if statement := s.prepare(query); statement != nil {
+		s.err = statement.QueryRow(args...).Scan(into)
+	}
+}
+
+func (s *Snapshot) exec(query string, args ...any) {
+	if statement := s.prepare(query); statement != nil {
+		_, s.err = statement.Exec(args...)
+		s.written = true
+	}
 }
 
 func corrupt(format string, args ...any) error {

@@ -21,6 +21,9 @@ type Ranker struct {
 	budget int
 }
 
+// pairCost is how much more it costs to score a pair of characters than a word.
+const pairCost = 2
+
 // phrase quotes a term, which holds no quote, so that it is never syntax.
 func phrase(term rank.Term) string { return `"` + term.Text + `"` }
 
@@ -30,17 +33,17 @@ func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (
 		Corpus:   rank.Corpus{Docs: s.Files, Bytes: s.Bytes, Frequency: make([]int, len(query.Terms))},
 		snapshot: s, query: query, under: under, since: since, budget: max(2500, s.Files/16),
 	}
-	count, err := s.tx.Prepare("SELECT count(*) FROM files_fts WHERE files_fts MATCH ?")
-	if err != nil {
-		return nil, err
-	}
-	defer count.Close()
 	for i, term := range query.Terms {
-		if err := count.QueryRow(phrase(term)).Scan(&r.Corpus.Frequency[i]); err != nil {
-			return nil, err
+		frequency := &r.Corpus.Frequency[i]
+		// The grams know a pair of characters at once, where the words must be compared place by place.
+		if strings.Contains(term.Text, " ") {
+			s.scan(frequency, "SELECT count(*) FROM grams WHERE grams MATCH ?", rarestGrams(term.Stem, 3))
+		}
+		if *frequency == 0 {
+			s.scan(frequency, "SELECT count(*) FROM files_fts WHERE files_fts MATCH ?", phrase(term))
 		}
 	}
-	return r, nil
+	return r, s.err
 }
 
 // Candidates returns the best files, and whether a call that wants more may find more.
@@ -61,9 +64,8 @@ func (r *Ranker) Candidates(wanted int) (keys []store.Key, more bool, err error)
 	return keys, partial || len(keys) == wanted, err
 }
 
-// expression asks for any term. Scoring a file costs twenty times what counting
-// it does, so in a long question only the rarest terms may propose files, the
-// next rarest only add to their scores, and the commonest wait for the reranking.
+// expression asks for any term. Scoring a file costs twenty times what counting it does,
+// so in a long question only the rarest terms propose files. The rest count in the reranking.
 func (r *Ranker) expression(wanted int) (expression string, partial bool) {
 	frequency := r.Corpus.Frequency
 	order := make([]int, len(frequency))
@@ -71,34 +73,27 @@ func (r *Ranker) expression(wanted int) (expression string, partial bool) {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return frequency[a] - frequency[b] })
-	var required, proposing, scoring []string
+	var required, proposing []string
 	files := 0
 	for _, i := range order {
-		term := phrase(r.query.Terms[i])
-		if r.query.Terms[i].Required {
-			required = append(required, term)
+		term := r.query.Terms[i]
+		if term.Required && len(required) < 32 {
+			required = append(required, phrase(term))
 		}
-		if frequency[i] == 0 {
-			continue
+		cost := frequency[i]
+		if strings.Contains(term.Text, " ") {
+			cost *= pairCost
 		}
-		enough := files >= 4*wanted
-		if files += frequency[i]; !enough || files <= r.budget {
-			proposing = append(proposing, term)
-		} else {
-			partial = true
-		}
-		if !partial || files <= 4*r.budget {
-			scoring = append(scoring, term)
+		if partial = partial || files >= 4*wanted && files+cost > r.budget; cost > 0 && !partial {
+			proposing, files = append(proposing, phrase(term)), files+cost
 		}
 	}
-	anyOf := func(terms []string) string { return "(" + strings.Join(terms, " OR ") + ")" }
-	switch {
-	case len(scoring) == 0:
+	if len(proposing) == 0 {
 		return "", false
-	case len(required) > 0:
-		return strings.Join(append(required[:min(len(required), 32)], anyOf(scoring)), " AND "), false
-	case len(scoring) > len(proposing):
-		return anyOf(proposing) + " AND " + anyOf(scoring), true
 	}
-	return anyOf(proposing), partial
+	expression = strings.Join(proposing, " OR ")
+	if len(required) > 0 {
+		return strings.Join(required, " AND ") + " AND (" + expression + " OR " + required[0] + ")", false
+	}
+	return expression, partial
 }

@@ -17,10 +17,8 @@ import (
 // the order of their ids, new ones last.
 type Writer struct {
 	*Snapshot
-	statements map[string]*sql.Stmt
-	cutter     *Cutter
-	lastID     int64
-	err        error // The first that a statement met.
+	cutter *Cutter
+	lastID int64
 }
 
 // Write runs write and commits. It returns the version that the index then has.
@@ -30,7 +28,7 @@ func Write(ctx context.Context, database *db.DB, patience time.Duration, write f
 		if err != nil {
 			return err
 		}
-		w := &Writer{Snapshot: snapshot, statements: map[string]*sql.Stmt{}}
+		w := &Writer{Snapshot: snapshot}
 		if err := tx.Get(&w.lastID, "SELECT coalesce(max(id), 0) FROM files"); err != nil {
 			return err
 		}
@@ -42,7 +40,7 @@ func Write(ctx context.Context, database *db.DB, patience time.Duration, write f
 				w.saveFolder(path, folder)
 			}
 		}
-		if len(w.statements) > 0 || w.Serial == 0 {
+		if w.written || w.Serial == 0 {
 			w.Serial++
 			w.exec("UPDATE state SET tokens = ?, serial = ?, files = ?, bytes = ?, churn = ?", token.Version, w.Serial, w.Files, w.Bytes, w.churn)
 		}
@@ -52,23 +50,13 @@ func Write(ctx context.Context, database *db.DB, patience time.Duration, write f
 	return version, err
 }
 
-func (w *Writer) exec(query string, args ...any) {
-	if w.err == nil && w.statements[query] == nil {
-		w.statements[query], w.err = w.tx.Prepare(query)
-	}
-	if w.err == nil {
-		_, w.err = w.statements[query].Exec(args...)
-	}
-}
-
 // Hash returns the SHA-256 of a file as it was indexed, or "" if it was not read.
 func (s *Snapshot) Hash(id int64) (string, error) {
 	var hash sql.NullString
-	err := s.tx.Get(&hash, "SELECT sha256 FROM files WHERE id = ?", id)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = corrupt("row %d is gone", id)
+	if s.scan(&hash, "SELECT sha256 FROM files WHERE id = ?", id); errors.Is(s.err, sql.ErrNoRows) {
+		s.err = corrupt("row %d is gone", id)
 	}
-	return hash.String, err
+	return hash.String, s.err
 }
 
 // Put makes the document the file's content in the index, in place of the old entry.
