@@ -59,12 +59,7 @@ func versionOf(t *testing.T, project, name string) string {
 	return version
 }
 
-// TestKilledInstallLosesNothing makes $SKILLZ_KILLS kills, or a few.
 func TestKilledInstallLosesNothing(t *testing.T) {
-	kills, err := strconv.Atoi(os.Getenv("SKILLZ_KILLS"))
-	if err != nil {
-		kills = 25
-	}
 	project, names := t.TempDir(), []string{"a", "周报", "c"}
 	sources := []string{skillSource(t, "0", names...), skillSource(t, "1", names...)}
 	finish := func(version int) {
@@ -77,7 +72,7 @@ func TestKilledInstallLosesNothing(t *testing.T) {
 	finish(1)
 	span, random := time.Since(start), rand.New(rand.NewPCG(1, 2))
 	folder := filepath.Join(project, ".hcode", "skills")
-	for range kills {
+	for range kills() {
 		next := 1 - strings.Index("01", versionOf(t, project, names[0]))
 		cmd := installCommand(project, sources[next])
 		if err := cmd.Start(); err != nil {

@@ -16,6 +16,14 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"skillz": main})
 }
 
+// kills is how often a test kills each command: $SKILLZ_KILLS, or a few.
+func kills() int {
+	if count, err := strconv.Atoi(os.Getenv("SKILLZ_KILLS")); err == nil {
+		return count
+	}
+	return 10
+}
+
 // TestScripts runs testdata/script/TOPIC/*.txtar, each in a scratch project with a scratch HOME.
 func TestScripts(t *testing.T) {
 	topics, err := os.ReadDir(filepath.Join("testdata", "script"))

@@ -4,7 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -16,8 +15,6 @@ import (
 	"testing"
 	"time"
 )
-
-var planKills = flag.Int("plan-kills", 10, "how often to kill each of a plan edit, an archive and a setup")
 
 func TestAHookDoesNotWaitForItsInputToEnd(t *testing.T) {
 	t.Parallel()
@@ -87,24 +84,25 @@ func newKiller(t *testing.T) *killer {
 	return &killer{desk: newDesk(t), random: rand.New(rand.NewPCG(1, 2)), span: 20 * time.Millisecond}
 }
 
-func (k *killer) kill(args ...string) {
+func (k *killer) kill(args ...string) (finished bool) {
 	cmd := k.command(k.program, args...)
 	k.check(cmd.Start())
 	timer := time.AfterFunc(k.span/2+time.Duration(k.random.Int64N(int64(k.span/2))), func() { _ = cmd.Process.Kill() })
 	defer timer.Stop()
 	// The span settles where about half the runs finish, so that the others die near their writes.
-	if cmd.Wait() == nil {
+	if finished = cmd.Wait() == nil; finished {
 		k.span = k.span * 3 / 4
 	} else {
 		k.span = k.span * 5 / 4
 	}
+	return finished
 }
 
 func TestAKilledPlanEditIsWholeAndStillAttested(t *testing.T) {
 	k := newKiller(t)
 	k.skillz("plan", "init", "--gated")
 	k.skillz("plan", "next", "step -1")
-	for i := range *planKills {
+	for i := range kills() {
 		before := k.files(k.project)["task_plan.md"]
 		k.kill("plan", "next", fmt.Sprint("step ", i))
 		k.skillz("plan", "attest", "--show")
@@ -123,7 +121,7 @@ func TestAKilledPlanEditIsWholeAndStillAttested(t *testing.T) {
 func TestAKilledArchiveLosesNothing(t *testing.T) {
 	k := newKiller(t)
 	want := map[string]string{}
-	for i := range *planKills {
+	for i := range kills() {
 		id := fmt.Sprint("p", i)
 		dir := filepath.Join(k.project, ".planning", id)
 		for _, name := range []string{"task_plan.md", "findings.md", "progress.md", "ledger-main.jsonl"} {
@@ -148,7 +146,7 @@ func TestAKilledSetupLosesNothing(t *testing.T) {
 	before := k.files(k.project)
 	k.skillz("setup", "claude")
 	after := k.files(k.project)
-	for range *planKills {
+	for range kills() {
 		k.skillz("setup", "claude", "--remove")
 		k.kill("setup", "claude")
 		killed := k.files(k.project)
