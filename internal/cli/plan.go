@@ -68,38 +68,12 @@ func (a *app) onPlan(choose planChooser, run func(p *plan.Plan, args []string) e
 	})
 }
 
-// printReport prints value as JSON, or else as lines does.
-func printReport[T any](a *app, asJSON bool, value T, lines func(out *printer)) error {
-	if asJSON {
-		return printJSON(a, value)
-	}
-	out := a.printer()
-	lines(out)
-	return out.Flush()
-}
-
-// printEach prints each value as a line of JSON, or else as line does.
-func printEach[T any](a *app, asJSON bool, values []T, line func(out *printer, value T)) error {
-	if asJSON {
-		return printJSON(a, values...)
-	}
-	out := a.printer()
-	for _, value := range values {
-		line(out, value)
-	}
-	return out.Flush()
-}
-
 func (a *app) completePlans(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	project, err := a.planProject()
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	return project.IDs(), cobra.ShellCompDirectiveNoFileComp
-}
-
-func completeWords(cmd *cobra.Command, flag string, words []string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *app) planInitCommand() *cobra.Command {
