@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"skillz/internal/text"
 )
 
 // The files of a plan.
@@ -165,25 +167,15 @@ func (p *Project) Owner(path string) (id string, ok bool) {
 	}
 	dir := filepath.Dir(path)
 	if parent := filepath.Dir(dir); filepath.Base(parent) == plansFolder {
-		return filepath.Base(dir), SameFolder(filepath.Dir(parent), p.Root)
+		return filepath.Base(dir), text.SameFile(filepath.Dir(parent), p.Root)
 	}
-	return RootID, SameFolder(dir, p.Root)
+	return RootID, text.SameFile(dir, p.Root)
 }
 
 // IsPlanFile reports whether path has the name of one of a plan's three files.
 func IsPlanFile(path string) bool {
 	name := filepath.Base(path)
 	return name == PlanFile || name == FindingsFile || name == ProgressFile
-}
-
-// SameFolder reports whether two paths lead to one folder.
-func SameFolder(a, b string) bool {
-	if a == b {
-		return true
-	}
-	first, err1 := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && os.SameFile(first, second)
 }
 
 const idCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"

@@ -8,6 +8,7 @@ import (
 
 	"skillz/internal/hook"
 	"skillz/internal/host"
+	"skillz/internal/text"
 	"skillz/internal/toolcall"
 )
 
@@ -24,12 +25,12 @@ func (j *job) chooseProgram() {
 	switch {
 	case found != "" && !j.user:
 		j.program = programName
-	case sameFile(found, j.Executable):
+	case text.SameFile(found, j.Executable):
 		j.program = filepath.ToSlash(found) // Unlike what it may link to, this outlasts an upgrade.
 	default:
 		j.program = filepath.ToSlash(j.Executable)
 	}
-	if found != "" && !j.user && !sameFile(found, j.Executable) && !j.remove {
+	if found != "" && !j.user && !text.SameFile(found, j.Executable) && !j.remove {
 		j.notef("the hooks will run %s, the skillz on the PATH", found)
 	}
 	if found == "" && !j.remove {
@@ -55,12 +56,6 @@ func (e Env) lookPath(program string) string {
 		}
 	}
 	return ""
-}
-
-func sameFile(a, b string) bool {
-	first, err1 := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && os.SameFile(first, second)
 }
 
 func (j *job) command(kind hook.Kind) host.Command {

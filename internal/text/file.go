@@ -42,3 +42,10 @@ func ReadRegular(path string, limit int64) ([]byte, error) {
 	}
 	return data.Bytes(), err
 }
+
+// SameFile reports whether two paths lead to one file or folder that exists.
+func SameFile(a, b string) bool {
+	first, err1 := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err1 == nil && err2 == nil && os.SameFile(first, second)
+}

@@ -17,6 +17,7 @@ import (
 	"skillz/internal/fault"
 	"skillz/internal/frame"
 	"skillz/internal/plan"
+	"skillz/internal/text"
 	"skillz/internal/toolcall"
 )
 
@@ -146,7 +147,7 @@ func (q Query) sessions(ctx context.Context) (sessions []session, closeRecords f
 func (q Query) folders() []string { return slices.Compact([]string{q.Project.Root, q.Project.Env.Dir}) }
 
 func (q Query) isProject(dir string) bool {
-	return filepath.IsAbs(dir) && slices.ContainsFunc(q.folders(), func(folder string) bool { return plan.SameFolder(dir, folder) })
+	return filepath.IsAbs(dir) && slices.ContainsFunc(q.folders(), func(folder string) bool { return text.SameFile(dir, folder) })
 }
 
 // homePath returns the folder that a variable names, else one in the home folder, else "".

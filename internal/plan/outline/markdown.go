@@ -11,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"skillz/internal/markdown"
 )
 
 const (
@@ -97,26 +99,12 @@ func nesting(raw []byte) int {
 }
 
 func newParser(source []byte) parser.Parser {
-	options := []parser.Option{parser.WithDefaultParsers(false), parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 100),
-		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(parser.NewListParser(), 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
-		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(parser.NewATXHeadingParser(), 600),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(parser.NewBlockquoteParser(), 800),
-		util.Prioritized[parser.BlockParser](commentParser{parser.NewHTMLBlockParser()}, 900),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
-	)}
+	options := []parser.Option{parser.WithBlockParsers(util.Prioritized[parser.BlockParser](commentParser{parser.NewHTMLBlockParser()}, 900))}
 	// Inline parsing is a third of the cost, and is needed only for a comment that opens in mid-line.
 	if bytes.Count(source, []byte("<!--")) > bytes.Count(source, []byte("\n<!--")) {
-		options = append(options, parser.WithInlineParsers(
-			util.Prioritized(parser.NewCodeSpanParser(), 100),
-			util.Prioritized(parser.NewRawHTMLParser(), 200),
-		))
+		options = append(options, markdown.CodeSpans(), parser.WithInlineParsers(util.Prioritized(parser.NewRawHTMLParser(), 200)))
 	}
-	return parser.New(options...)
+	return markdown.NewParser(options...)
 }
 
 // commentParser opens no HTML block but a comment, so that the phases after a
