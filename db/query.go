@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/jmoiron/sqlx"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -13,7 +14,8 @@ import (
 )
 
 // Query runs a user's SQL on a connection that can write neither this database nor any other.
-func (d *DB) Query(ctx context.Context, query string, read func(*sql.Rows) error) error {
+// First, check may refuse the snapshot that it will see.
+func (d *DB) Query(ctx context.Context, check func(*sqlx.Tx) error, query string, read func(*sql.Rows) error) error {
 	pool := d.pool
 	if d.path != "" {
 		var err error
@@ -22,19 +24,27 @@ func (d *DB) Query(ctx context.Context, query string, read func(*sql.Rows) error
 		}
 		defer pool.Close()
 	}
-	conn, err := pool.Conn(ctx)
+	conn, err := pool.Connx(ctx)
 	if err != nil {
 		return classify(err)
 	}
 	defer conn.Close()
 	// ATTACH and VACUUM INTO both need room for a second database.
-	if _, err := sqlite.Limit(conn, sqlite3.SQLITE_LIMIT_ATTACHED, 0); err != nil {
+	if _, err := sqlite.Limit(conn.Conn, sqlite3.SQLITE_LIMIT_ATTACHED, 0); err != nil {
 		return err
 	}
 	if _, err := conn.ExecContext(ctx, "PRAGMA query_only = ON; PRAGMA busy_timeout = 10000"); err != nil {
 		return classify(err)
 	}
-	rows, err := conn.QueryContext(ctx, query)
+	tx, err := conn.BeginTxx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return classify(err)
+	}
+	defer tx.Rollback() //nolint:errcheck // Nothing was written.
+	if err := check(tx); err != nil {
+		return err
+	}
+	rows, err := tx.QueryContext(ctx, query)
 	if err != nil {
 		return blame(err)
 	}

@@ -50,6 +50,19 @@ func Read(ctx context.Context, database *db.DB, read func(*Snapshot) error) erro
 	})
 }
 
+// ErrRebuilt means that another process has emptied the index since a version was seen.
+var ErrRebuilt = errors.New("the index was rebuilt meanwhile")
+
+// Query runs a user's SQL, which cannot write, on a snapshot that includes version.
+func Query(ctx context.Context, database *db.DB, version Version, query string, read func(*sql.Rows) error) error {
+	return database.Query(ctx, func(tx *sqlx.Tx) error {
+		if snapshot, err := snapshotOf(tx); err != nil || !snapshot.Includes(version) {
+			return ErrRebuilt
+		}
+		return nil
+	}, query, read)
+}
+
 func snapshotOf(tx *sqlx.Tx) (*Snapshot, error) {
 	s := &Snapshot{tx: tx, folders: map[string]*openFolder{}, statements: map[string]*sql.Stmt{}}
 	var tokens string

@@ -22,7 +22,7 @@ type Ranker struct {
 }
 
 // pairCost is how much more it costs to score a pair of characters than a word.
-const pairCost = 2
+const pairCost = 3
 
 // phrase quotes a term, which holds no quote, so that it is never syntax.
 func phrase(term rank.Term) string { return `"` + term.Text + `"` }
@@ -31,7 +31,7 @@ func phrase(term rank.Term) string { return `"` + term.Text + `"` }
 func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (*Ranker, error) {
 	r := &Ranker{
 		Corpus:   rank.Corpus{Docs: s.Files, Bytes: s.Bytes, Frequency: make([]int, len(query.Terms))},
-		snapshot: s, query: query, under: under, since: since, budget: max(2500, s.Files/16),
+		snapshot: s, query: query, under: under, since: since, budget: max(2000, s.Files/20),
 	}
 	for i, term := range query.Terms {
 		frequency := &r.Corpus.Frequency[i]

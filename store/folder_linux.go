@@ -5,6 +5,7 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"io/fs"
 	"strings"
@@ -63,7 +64,7 @@ func (h folderHandle) reopen() (folderHandle, error) { return h.openFolder(".") 
 
 func openAt(dir int, name string, flags int) (int, error) {
 	for {
-		if fd, err := unix.Openat(dir, name, flags, 0); err != unix.EINTR { //nolint:errorlint // A bare errno, on the hot path.
+		if fd, err := unix.Openat(dir, name, flags, 0); err != unix.EINTR {
 			return fd, err
 		}
 	}
@@ -71,7 +72,7 @@ func openAt(dir int, name string, flags int) (int, error) {
 
 // orGone treats what has turned into a link or another kind of thing as missing.
 func orGone(err error) error {
-	switch err { //nolint:errorlint // A bare errno.
+	switch errno, _ := errors.AsType[unix.Errno](err); errno {
 	case unix.ELOOP, unix.ENOTDIR, unix.EISDIR, unix.ENXIO, unix.ESPIPE:
 		return fs.ErrNotExist
 	}

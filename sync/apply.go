@@ -69,7 +69,8 @@ func (s *syncer) apply(ctx context.Context, backlog *Backlog) error {
 	items = slices.CompactFunc(items, func(a, b Item) bool { return a.Key == b.Key })
 	for done, first := 0, true; first || done < len(items); first = false {
 		version, err := fts.Write(ctx, s.database, s.patience, func(w *fts.Writer) error {
-			s.surprised = s.surprised || w.Version != s.version && w.Serial > 0
+			// Any two empty indexes are alike.
+			s.surprised = s.surprised || w.Version != s.version && w.Serial+s.version.Serial > 0
 			count, err := s.writeBatch(ctx, w, items[done:min(done+batchFiles, len(items))], func(count int) {
 				if s.progress != nil {
 					s.progress(done+count, len(items))
@@ -84,15 +85,12 @@ func (s *syncer) apply(ctx context.Context, backlog *Backlog) error {
 			return err
 		}
 		if s.version.Serial > 0 && version.Generation != s.version.Generation {
-			return errRebuilt
+			return fts.ErrRebuilt
 		}
 		s.version = version
 	}
 	return nil
 }
-
-// errRebuilt means that the backlog is of an index that another process has since emptied.
-var errRebuilt = errors.New("the index was rebuilt meanwhile")
 
 func (s *syncer) finish(w *fts.Writer, backlog *Backlog) error {
 	s.Files = w.Files

@@ -32,7 +32,7 @@ func atSocket[T any](folder string, use func(*net.UnixAddr) (T, error)) (result 
 	if err != nil {
 		return result, &os.PathError{Op: "open", Path: folder, Err: err}
 	}
-	defer unix.Close(fd) //nolint:errcheck // Nothing was written.
+	defer unix.Close(fd)
 	return use(&net.UnixAddr{Net: "unix", Name: "/proc/self/fd/" + strconv.Itoa(fd) + "/" + socketName})
 }
 

@@ -2,7 +2,6 @@ package indexsync
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -56,7 +55,10 @@ func (x *Index) reindex(ctx context.Context, s *syncer, full bool) (unreadable, 
 		backlog, err = x.sync(ctx, nil, s)
 	}
 	if err == nil {
-		err = fts.Read(ctx, s.database, (*fts.Snapshot).Probe)
+		// If it is missing now, another process has begun to rebuild it.
+		if err = fts.Read(ctx, s.database, (*fts.Snapshot).Probe); errors.Is(err, db.ErrMissing) {
+			err = nil
+		}
 	}
 	switch {
 	case err != nil:
@@ -86,30 +88,4 @@ func (x *Index) reset(ctx context.Context, patience time.Duration) error {
 		}
 	}
 	return os.RemoveAll(x.folder() + "/" + damagedMarker)
-}
-
-// Query syncs, then runs a user's SQL, which cannot write. Where the index
-// cannot be brought up to date, it answers from one built in memory.
-func (x *Index) Query(ctx context.Context, query string, progress Progress, read func(*sql.Rows) error) error {
-	if err := x.expectStore(); err != nil {
-		return err
-	}
-	s := &syncer{manner: manner{time.Second, thorough().maxWaste}, progress: progress}
-	backlog, err := x.sync(ctx, nil, s)
-	if err != nil {
-		x.Report(err)
-		s = &syncer{manner: thorough(), progress: progress}
-		if s.database, err = db.Memory(); err != nil {
-			return err
-		}
-		defer s.database.Close()
-		if backlog, err = x.sync(ctx, nil, s); err != nil {
-			return err
-		}
-	}
-	err = s.database.Query(ctx, query, read)
-	if errors.Is(err, db.ErrCorrupt) {
-		x.markDamaged()
-	}
-	return errors.Join(withRemedy(err), backlog.Err)
 }

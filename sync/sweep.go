@@ -147,12 +147,12 @@ func (w *sweeper) list(folder *sharedFolder, known *fts.Folder, info store.Info,
 		}
 	}
 	err := folder.List(func(name string, kind store.Kind) {
-		switch {
-		case kind == kinds[name]:
-		case kind == store.Dir:
+		switch kind {
+		case kinds[name]:
+		case store.Dir:
 			part.Items = append(part.Items, Item{Key: folder.Key.Join(name), State: addedFolder})
 			w.descend(folder, name)
-		case kind == store.File:
+		case store.File:
 			part.Items = append(part.Items, Item{Key: folder.Key.Join(name), State: Added})
 		}
 	})

@@ -17,6 +17,8 @@ type View struct {
 	*Backlog
 	// Watched reports that a watcher named the changes, so that no sweep was needed.
 	Watched bool
+	// Attended reports that a watcher is at work on the backlog, even if it could not name it.
+	Attended bool
 	// Files counts the files in view as they are now.
 	Files int
 	under store.Key
@@ -43,7 +45,7 @@ func (x *Index) View(ctx context.Context, under store.Key, read func(*View) erro
 
 func (x *Index) view(ctx context.Context, database *db.DB, under store.Key, report *watchReport, read func(*View) error) error {
 	return fts.Read(ctx, database, func(snapshot *fts.Snapshot) error {
-		v := &View{Snapshot: snapshot, Backlog: &Backlog{}, under: under}
+		v := &View{Snapshot: snapshot, Backlog: &Backlog{}, under: under, Attended: report != nil}
 		v.survey = func() (err error) {
 			if report != nil && !report.sweep && !snapshot.Includes(report.version) {
 				x.wakeWatcher()

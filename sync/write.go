@@ -64,7 +64,7 @@ const LargeBacklog = 1000
 
 // SyncSome syncs as much of a small backlog as a search that has answered can afford.
 func (x *Index) SyncSome(ctx context.Context, v *View) {
-	if v.Watched || v.IsEmpty() || v.Stale() > LargeBacklog {
+	if v.Attended || v.IsEmpty() || v.Stale() > LargeBacklog {
 		return
 	}
 	// A file costs its bytes, and a fixed part that is far less where only its stamp is due.
@@ -122,7 +122,7 @@ func (x *Index) sync(ctx context.Context, backlog *Backlog, s *syncer) (_ *Backl
 		if s.version = backlog.basis; len(backlog.Items) == 0 && len(backlog.listed) == 0 && backlog.basis.Serial > 0 {
 			return backlog, nil
 		}
-		if err = s.apply(ctx, backlog); !errors.Is(err, errRebuilt) {
+		if err = s.apply(ctx, backlog); !errors.Is(err, fts.ErrRebuilt) {
 			return backlog, err
 		}
 	}

@@ -84,7 +84,9 @@ func TestOnlyOneConditionalSaveWins(t *testing.T) {
 		codes := make([]int, 8)
 		var group sync.WaitGroup
 		for i := range codes {
-			group.Go(func() { _, _, codes[i] = d.try(slices.Concat([]string{"save", "note"}, args, []string{fmt.Sprint(i)})...) })
+			group.Go(func() {
+				_, _, codes[i] = d.try(slices.Concat([]string{"save", "note"}, args, []string{fmt.Sprint(i)})...)
+			})
 		}
 		group.Wait()
 		winner := slices.Index(codes, 0)

@@ -176,8 +176,8 @@ func (s *search) walk() []store.Key {
 // account notes what a view has found.
 func (s *search) account(v *indexsync.View) {
 	s.Source, s.Files, s.Changed, s.unreadable = Index, v.Files, v.Stale(), v.Err
-	if s.Unindexed = s.Changed > indexsync.LargeBacklog; v.Watched {
-		s.Source, s.Unindexed = Watch, false
+	if s.Unindexed = s.Changed > indexsync.LargeBacklog && !v.Attended; v.Watched {
+		s.Source = Watch
 	}
 }
 
