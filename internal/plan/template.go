@@ -111,7 +111,7 @@ func (o InitOptions) render() (map[string]string, error) {
 		if err := checkText("a phase's title", title); err != nil {
 			return nil, err
 		}
-		fmt.Fprintf(&phases, words.phase, i+1, outline.Escape(title), status)
+		fmt.Fprintf(&phases, words.phase, i+1, outline.Escape(outline.WithoutNumber(title)), status)
 		status = outline.Pending
 	}
 	title, goal := cmp.Or(outline.Escape(o.Name), words.untitled), outline.Escape(o.Goal)

@@ -160,10 +160,12 @@ func (o *Outline) firstNext(written string) splice {
 		return o.insertAfter(heading, written, "")
 	case heading >= 0:
 		return o.insertAfter(heading, written)
-	case o.isChinese():
-		return o.insertAfter(len(o.lines)-1, "", "## 下一步", written)
 	}
-	return o.insertAfter(len(o.lines)-1, "", "## Next Step", written)
+	section := "## Next Step"
+	if o.isChinese() {
+		section = "## 下一步"
+	}
+	return o.insertAfter(len(o.lines)-1, "", section, written)
 }
 
 // isChinese reports whether the plan's own headings are, so that added ones match.

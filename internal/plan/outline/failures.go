@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,6 +42,26 @@ func (o *Outline) Failures() []Failure {
 		}
 	}
 	return failures
+}
+
+// FailureLines returns, in order, the numbers of the lines that record errors.
+// It is for searching many plans, and parses only from the heading of that section on.
+func FailureLines(source []byte) (numbers []int) {
+	skipped, start := 0, 0
+	for l := range bytes.Lines(source) {
+		if l[0] == '#' && sectionNamed(string(l)) == errorsSection {
+			break
+		}
+		skipped, start = skipped+1, start+len(l)
+	}
+	if start == len(source) {
+		return nil
+	}
+	lines, _ := scan(source[start:]) // A plan past the limits has none.
+	for _, failure := range (&Outline{lines: lines}).Failures() {
+		numbers = append(numbers, skipped+failure.Line)
+	}
+	return numbers
 }
 
 // AddFailure returns the plan with a row added to its table of errors. It starts

@@ -45,7 +45,7 @@ func scan(source []byte) ([]line, error) {
 	if count > maxLines {
 		return nil, fmt.Errorf("the plan is longer than the limit of %d lines", maxLines)
 	}
-	s := scanner{source: source, visible: bytes.Clone(source), lines: make([]line, 0, count+1)}
+	s := scanner{source: source, visible: source, lines: make([]line, 0, count+1)}
 	from := 0
 	for raw := range bytes.Lines(source) {
 		if nesting(raw) > maxNesting {
@@ -54,7 +54,7 @@ func scan(source []byte) ([]line, error) {
 		s.lines = append(s.lines, line{from: from, to: from + len(raw)})
 		from += len(raw)
 	}
-	s.mark(newParser(source).Parse(source))
+	s.mark(newParser().Parse(source))
 	visible := string(s.visible)
 	for i := range s.lines {
 		l := &s.lines[i]
@@ -98,13 +98,25 @@ func nesting(raw []byte) int {
 	return markers + min(markers, 1)*indent/2
 }
 
-func newParser(source []byte) parser.Parser {
-	options := []parser.Option{parser.WithBlockParsers(util.Prioritized[parser.BlockParser](commentParser{parser.NewHTMLBlockParser()}, 900))}
-	// Inline parsing is a third of the cost, and is needed only for a comment that opens in mid-line.
-	if bytes.Count(source, []byte("<!--")) > bytes.Count(source, []byte("\n<!--")) {
-		options = append(options, markdown.CodeSpans(), parser.WithInlineParsers(util.Prioritized(parser.NewRawHTMLParser(), 200)))
+func newParser() parser.Parser {
+	return markdown.NewParser(
+		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](commentParser{parser.NewHTMLBlockParser()}, 900)),
+		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](inlineSkipper{}, 100)),
+		markdown.CodeSpans(),
+		parser.WithInlineParsers(util.Prioritized(parser.NewRawHTMLParser(), 200)),
+	)
+}
+
+// inlineSkipper spares list items the inline pass, which is a third of the cost
+// and serves only to find a comment that opens in mid-line.
+type inlineSkipper struct{}
+
+func (inlineSkipper) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
+	lines := paragraph.Source()
+	if _, listed := paragraph.Parent().(*ast.ListItem); listed && len(lines) > 0 &&
+		!bytes.Contains(reader.Source()[lines[0].Start:lines[len(lines)-1].Stop], []byte("<!--")) {
+		paragraph.SetSource(nil)
 	}
-	return markdown.NewParser(options...)
 }
 
 // commentParser opens no HTML block but a comment, so that the phases after a
@@ -120,6 +132,7 @@ func (p commentParser) Open(parent ast.Node, reader text.Reader, pc parser.Conte
 
 type scanner struct {
 	source, visible []byte
+	copied          bool // Until something is blanked, visible is source itself.
 	lines           []line
 }
 
@@ -142,11 +155,13 @@ func (s *scanner) mark(document ast.Node) {
 			if next := block.NextSibling(); next != nil {
 				end = s.index(next.Pos())
 			}
+			item := block.FirstChild()
 			for i := s.index(block.Pos()); i < end; i++ {
-				s.lines[i].listed = true
-			}
-			for item := block.FirstChild(); item != nil; item = item.NextSibling() {
-				s.at(item.Pos()).item = true
+				l := &s.lines[i]
+				l.listed, l.item = true, item != nil && item.Pos() < l.to
+				if l.item {
+					item = item.NextSibling()
+				}
 			}
 		}
 		s.markHidden(block)
@@ -213,6 +228,9 @@ func (s *scanner) blankComments(from, to int) {
 }
 
 func (s *scanner) blank(from, to int) {
+	if !s.copied {
+		s.visible, s.copied = bytes.Clone(s.source), true
+	}
 	for i := from; i < to; i++ {
 		s.visible[i] = ' '
 	}
@@ -221,7 +239,7 @@ func (s *scanner) blank(from, to int) {
 // settleHeading takes the marks off a heading. It also accepts "###阶段 1",
 // which Markdown does not, for want of a space.
 func (l *line) settleHeading() {
-	if l.code {
+	if l.code || l.level == 0 && !strings.HasPrefix(l.text, "#") {
 		return
 	}
 	title := strings.TrimLeft(l.text, "#")

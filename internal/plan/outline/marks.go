@@ -15,13 +15,22 @@ type mark struct {
 
 // content returns the line's text after its quote and list markers.
 func (l line) content() string {
-	s := strings.TrimLeft(l.text, "> \t")
-	if rest := strings.TrimLeft(s, "0123456789"); rest != s && strings.ContainsRune(".)", firstRune(rest)) {
-		s = rest[1:]
-	} else if strings.ContainsRune("-+*", firstRune(s)) && !strings.HasPrefix(s, "**") {
+	s := l.text
+	for s != "" && (s[0] == '>' || s[0] == ' ' || s[0] == '\t') {
 		s = s[1:]
 	}
-	return strings.TrimLeftFunc(s, unicode.IsSpace)
+	digits := 0
+	for digits < len(s) && s[digits] >= '0' && s[digits] <= '9' {
+		digits++
+	}
+	switch rest := s[digits:]; {
+	case rest == "":
+	case digits > 0 && (rest[0] == '.' || rest[0] == ')'):
+		s = rest[1:]
+	case digits == 0 && (s[0] == '-' || s[0] == '+' || s[0] == '*') && !strings.HasPrefix(s, "**"):
+		s = s[1:]
+	}
+	return strings.TrimSpace(s)
 }
 
 // checkbox reads the box of "- [x] task".
@@ -38,8 +47,11 @@ func (l line) checkbox() (mark, bool) {
 // line's text. The mark spans what is between the brackets.
 func leadingMarker(l line, s string) (mark, bool) {
 	inside, ok := cutWord(s, "[", "【")
-	end := strings.IndexAny(inside, "]］】")
-	if !ok || end < 0 || strings.HasPrefix(inside[end:], "](") {
+	if !ok {
+		return mark{}, false
+	}
+	end := strings.IndexFunc(inside, func(r rune) bool { return r == ']' || r == '］' || r == '】' })
+	if end < 0 || strings.HasPrefix(inside[end:], "](") {
 		return mark{}, false
 	}
 	m := mark{start: l.offset(inside), end: l.offset(inside[end:]), checkbox: true}
@@ -48,7 +60,7 @@ func leadingMarker(l line, s string) (mark, bool) {
 		m.status = Complete
 	case "~", "/", ">":
 		m.status = InProgress
-	case "":
+	case "", "!", "?":
 		m.status = Pending
 	default:
 		m.checkbox = false
@@ -64,7 +76,7 @@ func (l line) labelled() (label, value string, ok bool) {
 		return "", "", false
 	}
 	s := l.content()
-	colon := strings.IndexAny(s[:min(len(s), longestLabel)], ":：")
+	colon := strings.IndexFunc(s[:min(len(s), longestLabel)], func(r rune) bool { return r == ':' || r == '：' })
 	if colon < 0 {
 		return "", "", false
 	}
@@ -95,21 +107,72 @@ func (l line) statusLine() (mark, bool) {
 // statusValue reads the status that starts value, a suffix of the line's text.
 // The mark takes in an emoji before the word, and leaves out remarks after it.
 func statusValue(l line, value string) mark {
+	value = withoutFormerStatuses(value)
 	if m, ok := leadingMarker(l, value); ok {
 		return m
 	}
-	decorated := strings.TrimLeft(value, "*_`\"'“ ")
-	word := strings.TrimLeftFunc(decorated, func(r rune) bool { return !isWordy(r) })
-	if status, rest := cutStatus(word); status != Unknown {
-		if !strings.ContainsAny(decorated[:len(decorated)-len(word)], "*_`([（") {
+	decorated := strings.TrimLeft(value, emphasis)
+	word := skipSymbols(decorated)
+	symbols := decorated[:len(decorated)-len(word)]
+	status, rest := cutStatus(word)
+	rest, settled := cutQualifier(status, rest)
+	switch {
+	case status != Unknown && !settled, status == Complete && strings.ContainsAny(symbols, "❌✗✘🚫"):
+	case status != Unknown:
+		if !strings.ContainsAny(symbols, "*_`([（") {
 			word = decorated
 		}
 		return mark{status: status, start: l.offset(word), end: l.offset(rest)}
-	}
-	if status := emojiStatus(firstRune(decorated)); status != Unknown {
+	case emojiStatus(firstRune(decorated)) != Unknown && !deniesCompletion(word):
 		return emojiMark(l, decorated)
 	}
-	return mark{status: Unknown, start: l.offset(value), end: l.offset("")}
+	unknown := decorated
+	if remark := strings.IndexAny(unknown, "(（,，;；。—*`"); remark > 0 && (settled || status == Unknown) {
+		unknown = unknown[:remark]
+	}
+	unknown, _, _ = strings.Cut(unknown, " - ")
+	return mark{status: Unknown, start: l.offset(decorated), end: l.offset(decorated) + len(strings.TrimRight(unknown, emphasis))}
+}
+
+// emphasis is what may stand around a status without changing it.
+const emphasis = "*_`\"'“” "
+
+// withoutFormerStatuses skips to the last of "~~pending~~ done" or "pending → done".
+func withoutFormerStatuses(value string) string {
+	for strings.ContainsAny(value, "~>→") {
+		if struck, ok := strings.CutPrefix(strings.TrimLeft(value, emphasis), "~~"); ok {
+			_, value, _ = strings.Cut(struck, "~~")
+			value = strings.TrimLeft(value, " →->=")
+			continue
+		}
+		status, rest := cutStatus(skipSymbols(value))
+		rest = strings.TrimLeft(rest, emphasis)
+		next := strings.TrimLeft(rest, "→->= ")
+		if later, _ := cutStatus(skipSymbols(next)); status == Unknown || later == Unknown || !strings.ContainsAny(rest[:len(rest)-len(next)], "→>") {
+			return value
+		}
+		value = next
+	}
+	return value
+}
+
+// cutQualifier drops what belongs to a status word rather than to the remarks, and reports
+// whether the status stands: not in "done?", "完成 50%" or a template's "pending / complete".
+func cutQualifier(status Status, rest string) (remarks string, settled bool) {
+	if other, ok := cutWord(strings.TrimLeft(rest, " "), "/", "|"); ok {
+		if choice, after := cutStatus(skipSymbols(other)); choice != Unknown {
+			return after, choice == status
+		}
+	}
+	if after, ok := cutWord(rest, "?"); ok {
+		return after, status != Complete
+	}
+	share := strings.TrimLeft(rest, " (（")
+	// In "done (95% coverage)", the share is of something else.
+	if after, ok := cutWord(strings.TrimLeft(share, "0123456789"), "%)", "%"); ok && !strings.ContainsFunc(after, isWordy) {
+		return after, status != Complete || strings.HasPrefix(share, "100")
+	}
+	return rest, true
 }
 
 func emojiMark(l line, s string) mark {
@@ -131,21 +194,31 @@ func (l line) inlineMarker() (m mark, ok bool) {
 		case inCode && r != '[':
 		case strings.ContainsRune("[(［（【", r):
 			word := strings.TrimLeft(rest, " *`✅")
+			if value, ok := cutWord(word, "status:", "状态:"); ok {
+				word = strings.TrimLeft(value, " *`✅")
+			}
 			status, after := cutStatus(word)
 			if status != Unknown && !strings.HasPrefix(after, "](") && !continuesPhrase(after) {
 				return mark{status: status, start: l.offset(word), end: l.offset(after)}, true
 			}
 		case r == '—', r == '–', r == '-' && spaced, emojiStatus(r) != Unknown:
 			word := strings.TrimLeft(rest, " *`\ufe0f")
-			if status, after := cutStatus(word); status != Unknown && strings.TrimLeft(after, " *`.。✅") == "" {
+			if status, after := cutStatus(word); status != Unknown && endsTitle(after) {
 				return mark{status: status, start: l.offset(word), end: l.offset(after)}, true
 			}
-			if emojiStatus(r) != Unknown && !ok {
+			if emojiStatus(r) != Unknown && !ok && !deniesCompletion(word) {
 				m, ok = emojiMark(l, here), true
 			}
 		}
 	}
 	return m, ok
+}
+
+// endsTitle reports whether nothing follows but punctuation, or a remark in brackets.
+func endsTitle(after string) bool {
+	after = strings.TrimLeft(after, " *`.。✅")
+	_, isRemark := cutWord(after, "(")
+	return after == "" || isRemark
 }
 
 // continuesPhrase tells the "pending" of "(pending orders)" from that of "(pending, see notes)".

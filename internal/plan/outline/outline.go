@@ -66,6 +66,9 @@ func Parse(source []byte) (*Outline, error) {
 	}
 	o.Goal = o.prose(o.field(goalSection))
 	o.Next = o.prose(o.field(nextSection))
+	if o.Next == "" {
+		o.Next = o.prose(o.field(backlogSection))
+	}
 	o.Current = o.prose(o.field(currentSection))
 	return o, nil
 }

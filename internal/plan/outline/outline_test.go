@@ -56,6 +56,18 @@ var forms = []struct{ name, source, want string }{
 	{"steps under Phases", "## Phases\n### Step one\nStatus: done\n### Step two\n- [ ] a\n", "1=complete 2=pending?"},
 	{"table", "## Phases\n| # | Work | Status |\n|---|---|:-:|\n| 0 | A \\| B | ✅ Complete |\n| 1 | C | in_progress |\n| 2 | D | |\n", "0=complete 1=in_progress 2=unknown"},
 	{"table elsewhere", "## Work\n| 阶段 | 状态 |\n|--|--|\n| 甲 | 已完成 |\n\n## Errors\n| Error | Status |\n|--|--|\n| x | pending |\n", "1=complete"},
+	{"former statuses", "## Phase 1\nStatus: ~~complete~~ in_progress\n## Phase 2\nStatus: pending → **in progress** -> done\n## Phase 3\nStatus: ~~done~~\n## Phase 4\nStatus: done - pending review\n", "1=in_progress 2=complete 3=unknown 4=complete"},
+	{"taken back", "## Phase 1\nStatus: ❌ Complete\n## Phase 2\n状态：完成 50%\n## Phase 3\nStatus: complete / pending\n## Phase 4\n状态：✅ 未完成\n## Phase 5\nStatus: Done?\n## Phase 6 ✅ partially\n## Phase 7\nStatus: done (50%)\n", "1=unknown 2=unknown 3=unknown 4=unknown 5=unknown 6=unknown 7=unknown"},
+	{"not taken back", "## Phase 1\nStatus: done (100%)\n## Phase 2\nStatus: done (95% coverage)\n## Phase 3\nStatus: in progress 50%\n## Phase 4\nStatus: complete / 已完成\n", "1=complete 2=complete 3=in_progress 4=complete"},
+	{"translated words", "## Fase 1\nEstado: completado\n## Phase 2\nStatus: WIP\n## 阶段 3\n状态：待完成\n", "1=complete 2=in_progress 3=pending"},
+	{"markers with more", "## Phase 1: A — complete (May 2)\n## Phase 2: B (Status: pending)\n## 三、阶段三（状态：进行中）\n", "1=complete 2=pending 3=in_progress"},
+	{"flagged boxes", "## Phase 1\n- [x] a\n- [!] b\n## Phase 2\n- [x] a\n- [?] b\n", "1=in_progress? 2=in_progress?"},
+	{"top-level headings", "# Plan\n# Phase 1\n- [x] a\n# Phase 2\n## Tasks\n- [ ] b\n", "1=complete? 2=pending?"},
+	{"a title that names a phase", "# Phase 2 of the move\n## Phases\n- [x] A\n- [ ] B\n", "1=complete 2=pending"},
+	{"bold headings", "## Phases\n**Phase 1: A**\n- [x] a\n- [x] b\n\n**Phase 2: B** (in progress)\n- [ ] c\n", "1=complete? 2=in_progress"},
+	{"bold remarks", "## Phases\n- [x] A\n## Notes\n**Phase 1** was slow.\n\n**Phase 2** may follow.\n", "1=complete"},
+	{"remarks after a list", "## Phases\n- [x] A\n- [ ] B\n### Notes\n- [x] c\n", "1=complete 2=pending 3=complete"},
+	{"table yet to be filled", "## Phases\n| Phase | Status |\n|-|-|\n| A | |\n", "1=unknown"},
 	{"no phases", "# Notes\nA sentence.\n", ""},
 	{"empty", "", ""},
 }
@@ -90,11 +102,22 @@ func TestEveryPhaseOfEveryFormCanBeSet(t *testing.T) {
 	}
 }
 
+func TestEveryFormTakesANextStepAndAnError(t *testing.T) {
+	for _, form := range forms {
+		o := parse(t, form.source)
+		_, nextErr := o.SetNext("go")
+		if _, err := o.AddFailure(Failure{Error: "x", Attempt: 1}); err != nil || nextErr != nil {
+			t.Errorf("%s: %v, %v", form.name, nextErr, err)
+		}
+	}
+}
+
 func TestSections(t *testing.T) {
 	for _, c := range []struct{ source, title, goal, next string }{
 		{"# 计划 é 🚀\n## Goal\n<!-- why -->\nShip.\nSoon.\n\n## Next Step\nTest.\n", "计划 é 🚀", "Ship.\nSoon.", "Test."},
 		{"# A #\n**Goal:** Ship.\n- 下一步：测试\n", "A", "Ship.", "测试"},
 		{"## 🎯 目标（Goal）\n上线\n---\nmore\n## NA\u0308CHSTER SCHRITT:\nLos\n", "", "上线", "Los"},
+		{"## 一、目标\n上线\n## （三）下一步计划\n测试\n", "", "上线", "测试"},
 		{"## Phase 1\n### Goal\nPart.\n## Ziel\nGanz.\n", "", "Ganz.", ""},
 	} {
 		if o := parse(t, c.source); o.Title != c.title || o.Goal != c.goal || o.Next != c.next {
@@ -120,6 +143,9 @@ func TestEditsChangeOnlyTheirOwnBytes(t *testing.T) {
 		{complete, "## Phases\n- [ ] A (pending)\n", "## Phases\n- [x] A (complete)\n"},
 		{complete, "|Phase|Status|\n|-|-|\n|A| pending |\n", "|Phase|Status|\n|-|-|\n|A| complete |\n"},
 		{next, "## Next Step\n<!-- keep -->\nold\nolder\n\n## B\n", "## Next Step\n<!-- keep -->\n" + written + "\n\n## B\n"},
+		{complete, "### Phase 1\nStatus: **blocked** (ticket 42)\n", "### Phase 1\nStatus: **complete** (ticket 42)\n"},
+		{complete, "### 阶段 1\n**状态：阻塞，等回复**\n", "### 阶段 1\n**状态：complete，等回复**\n"},
+		{next, "## Next Steps\n1. a\n2. b\n", "## Next Steps\n1. a\n2. b\n\n## Next Step\n" + written + "\n"},
 		{next, "**Next step:** old\n", "**Next step:** " + written + "\n"},
 		{next, "## Next Step\n---\n", "## Next Step\n" + written + "\n\n---\n"},
 		{next, "## 目标\r\n甲", "## 目标\r\n甲\r\n\r\n## 下一步\r\n" + written},
@@ -135,6 +161,14 @@ func TestEditsChangeOnlyTheirOwnBytes(t *testing.T) {
 func TestAnEditThatAFenceWouldSwallowIsRefused(t *testing.T) {
 	if got, err := parse(t, "# A\n```\nopen\n").SetNext("go"); err == nil {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestWithoutNumber(t *testing.T) {
+	for title, want := range map[string]string{"Phase 1: Build": "Build", "阶段二：实现": "实现", "Phase 3 - Ship": "Ship", "Phase 2": "Phase 2", "Phase 2 review": "Phase 2 review", "Phase out v1": "Phase out v1"} {
+		if got := strings.TrimSpace(WithoutNumber(title)); got != want {
+			t.Errorf("%q gives %q", title, got)
+		}
 	}
 }
 

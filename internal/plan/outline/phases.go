@@ -23,7 +23,10 @@ type Phase struct {
 
 // findPhases prefers headings, then sections that list phases, then any table of statuses.
 func (o *Outline) findPhases() {
-	headed := o.headingPhases()
+	headed := o.headingPhases(2)
+	if headed == nil {
+		headed = o.looselyHeadedPhases()
+	}
 	o.claimLines(headed)
 	if o.Phases = o.sectionPhases(); len(headed) > 0 {
 		o.Phases = merge(o.Phases, headed)
@@ -77,12 +80,34 @@ func merge(overview, headed []Phase) []Phase {
 	return headed
 }
 
-// headingPhases reads headings such as "### Phase 2: Build".
-func (o *Outline) headingPhases() []Phase {
+// looselyHeadedPhases reads "# Phase 2" and "**Phase 2**". Either could be a
+// title or a remark, so they count only if there are several, all with a status.
+func (o *Outline) looselyHeadedPhases() []Phase {
+	const belowAllHeadings = 7
+	var bold []int
+	for i, l := range o.lines {
+		if l.level == 0 && !l.code && !l.item && strings.HasPrefix(o.source[l.from:l.to], "**") {
+			if _, _, ok := phaseNumber(l.text); ok {
+				o.lines[i].level, bold = belowAllHeadings, append(bold, i)
+			}
+		}
+	}
+	phases := o.headingPhases(1)
+	if len(phases) > 1 && !slices.ContainsFunc(phases, func(p Phase) bool { return p.Status == Unknown }) {
+		return phases
+	}
+	for _, i := range bold {
+		o.lines[i].level = 0
+	}
+	return nil
+}
+
+// headingPhases reads headings such as "### Phase 2: Build", from a level down.
+func (o *Outline) headingPhases(level int) []Phase {
 	var phases []Phase
 	numbers := map[string]bool{}
 	for i := 0; i < len(o.lines); i++ {
-		if o.lines[i].level < 2 {
+		if o.lines[i].level < level {
 			continue
 		}
 		number, rest, ok := phaseNumber(o.lines[i].text)
@@ -105,6 +130,10 @@ func (o *Outline) headingPhases() []Phase {
 // Phase 1.2 is a part of phase 1.
 func (o *Outline) phaseEnd(first int, number string) int {
 	for i := first + 1; i < len(o.lines); i++ {
+		// Nothing outranks "# Phase 2", and the plan's closing sections are no part of it.
+		if section := o.lines[i].section; o.lines[first].level == 1 && (section == nextSection || section == errorsSection || section == decisionsSection) {
+			return i
+		}
 		if level := o.lines[i].level; level > o.lines[first].level {
 			other, _, ok := phaseNumber(o.lines[i].text)
 			if part, isPart := strings.CutPrefix(other, number); ok && (!isPart || part != "" && part[0] >= '0' && part[0] <= '9') {
@@ -125,13 +154,21 @@ func (o *Outline) sectionPhases() []Phase {
 			continue
 		}
 		end := o.phaseEnd(i, "")
-		items := o.itemPhases(i+1, end)
+		items, rows := o.itemPhases(i+1, end), o.tablePhases(i+1, end)
 		found := withStatus(o.subheadingPhases(i+1, end))
+		// After a list of phases, a subheading that merely holds some boxes is remarks.
+		if found != nil && items != nil && items[0].first < found[0].first && items[0].Status != Unknown &&
+			!slices.ContainsFunc(found, func(p Phase) bool { return p.marks != nil }) {
+			found = nil
+		}
 		if found == nil {
-			found = withStatus(o.tablePhases(i+1, end))
+			found = withStatus(rows)
 		}
 		if found == nil {
 			found = withStatus(items)
+		}
+		if rows != nil {
+			items = rows
 		}
 		stated, unstated = append(stated, found...), append(unstated, items...)
 		i = end - 1

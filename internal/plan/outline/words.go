@@ -11,6 +11,9 @@ import (
 
 // fold maps a character to the form in which the words below are spelled.
 func fold(r rune) rune {
+	if r >= 'a' && r <= 'z' {
+		return r
+	}
 	if r >= '！' && r <= '～' {
 		r -= '！' - '!'
 	}
@@ -22,8 +25,12 @@ func fold(r rune) rune {
 
 // cutWord returns what follows the first of words that s starts with, once folded.
 func cutWord(s string, words ...string) (rest string, ok bool) {
+	first := fold(firstRune(s))
 next:
 	for _, word := range words {
+		if first < utf8.RuneSelf && rune(word[0]) != first {
+			continue
+		}
 		rest = s
 		for _, want := range word {
 			r, size := utf8.DecodeRuneInString(rest)
@@ -49,13 +56,32 @@ func skipDecoration(s string) string {
 	return strings.TrimLeftFunc(s, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
+// skipNumbering is skipDecoration for a heading, which may also be numbered as in "二、目标".
+func skipNumbering(heading string) string {
+	heading = skipDecoration(heading)
+	if n, rest := cutChineseNumber(heading); n > 0 && !isWordy(firstRune(rest)) {
+		return skipDecoration(rest)
+	}
+	return heading
+}
+
+func skipSymbols(s string) string {
+	return strings.TrimLeftFunc(s, func(r rune) bool { return !isWordy(r) })
+}
+
+// deniesCompletion reports whether words contradict a tick before them.
+func deniesCompletion(words string) bool {
+	_, ok := cutWord(words, "not ", "incomplete", "partial", "partly", "未完成", "没完成", "部分完成")
+	return ok
+}
+
 // cutStatus reads the status word that s starts with.
 func cutStatus(s string) (status Status, rest string) {
-	if rest, ok := cutWord(s, "completed", "complete", "done", "finished", "已完成", "完成"); ok {
+	if rest, ok := cutWord(s, "completado", "completada", "completed", "complete", "done", "finished", "abgeschlossen", "已完成", "全部完成", "完成"); ok {
 		status, s = Complete, rest
-	} else if rest, ok := cutWord(s, "in progress", "inprogress", "进行中", "進行中"); ok {
+	} else if rest, ok := cutWord(s, "in progress", "inprogress", "wip", "en progreso", "in bearbeitung", "进行中", "進行中"); ok {
 		status, s = InProgress, rest
-	} else if rest, ok := cutWord(s, "pending", "planned", "not started", "todo", "未开始", "未開始", "待开始", "待開始", "待办", "待处理"); ok {
+	} else if rest, ok := cutWord(s, "pending", "planned", "not started", "todo", "to do", "pendiente", "ausstehend", "待完成", "未开始", "未開始", "待开始", "待開始", "待办", "待处理"); ok {
 		status, s = Pending, rest
 	}
 	if status == "" || unicode.IsLetter(firstRune(s)) {
@@ -93,6 +119,7 @@ const (
 	noSection sectionKind = iota
 	goalSection
 	nextSection
+	backlogSection // "Next Steps", which stands in for the next step but is not ours to replace.
 	currentSection
 	phasesSection
 	decisionsSection
@@ -101,7 +128,7 @@ const (
 
 // sectionNamed says which section a heading opens.
 func sectionNamed(heading string) sectionKind {
-	name := skipDecoration(heading)
+	name := skipNumbering(heading)
 	if i := strings.IndexAny(name, "(（/"); i > 0 {
 		name = name[:i] // A translation or a remark.
 	}
@@ -110,8 +137,10 @@ func sectionNamed(heading string) sectionKind {
 	switch name {
 	case "goal", "goals", "objective", "ziel", "objetivo", "目标", "目標", "任务目标", "项目目标", "الهدف":
 		return goalSection
-	case "next step", "next steps", "current next step", "nächster schritt", "próximo paso", "siguiente paso", "下一步", "الخطوة التالية":
+	case "next step", "current next step", "nächster schritt", "próximo paso", "siguiente paso", "下一步", "الخطوة التالية":
 		return nextSection
+	case "next steps", "下一步计划", "后续步骤":
+		return backlogSection
 	case "current phase", "aktuelle phase", "fase actual", "当前阶段", "當前階段", "目前階段", "المرحلة الحالية":
 		return currentSection
 	case "decisions", "decisions made", "key decisions", "entscheidungen", "getroffene entscheidungen", "decisiones", "decisiones tomadas", //nolint:misspell // Spanish.
@@ -121,8 +150,9 @@ func sectionNamed(heading string) sectionKind {
 		"错误", "遇到的错误", "错误记录", "錯誤", "遇到的錯誤", "الأخطاء", "الأخطاء التي تمت مواجهتها":
 		return errorsSection
 	}
+	heading = strings.ToLower(heading)
 	for _, word := range [...]string{"phases", "phasen", "fases", "阶段", "階段", "المراحل"} {
-		if strings.Contains(strings.ToLower(heading), word) {
+		if strings.Contains(heading, word) {
 			return phasesSection
 		}
 	}
@@ -138,7 +168,7 @@ func phaseNumber(title string) (number, rest string, ok bool) {
 	if m, ok := leadingMarker(line{text: title}, title); ok {
 		title = title[m.end:]
 	}
-	title = skipDecoration(title)
+	title = skipNumbering(title)
 	if rest, ok := cutPhaseWord(title); ok {
 		if r := firstRune(rest); r < utf8.RuneSelf && unicode.IsLetter(r) {
 			return "", "", false // "Phases"
@@ -152,6 +182,16 @@ func phaseNumber(title string) (number, rest string, ok bool) {
 		return number, rest, ok && number != ""
 	}
 	return "", "", false
+}
+
+// WithoutNumber returns the "Build" of "Phase 2: Build", and any other title as it is.
+func WithoutNumber(title string) string {
+	if _, rest, ok := phaseNumber(title); ok {
+		if name, ok := cutWord(strings.TrimSpace(rest), ":", "—", "–", " "); ok && strings.TrimSpace(name) != "" {
+			return name
+		}
+	}
+	return title
 }
 
 // cutNumber reads "2", "2.5", "2a", "B", "IV", or a number in Chinese or Arabic-Indic digits.
