@@ -34,7 +34,7 @@ type Started struct {
 	Related []Memory `json:"related,omitempty"`
 }
 
-// Init creates those of a plan's three files that are missing. A named plan becomes the default.
+// Init creates those of a plan's three files that are missing. A new plan becomes the default.
 func (p *Project) Init(options InitOptions) (Started, error) {
 	files, err := options.render()
 	if err != nil {
@@ -69,6 +69,12 @@ func (p *Project) Init(options InitOptions) (Started, error) {
 	})
 	if err != nil {
 		return Started{}, err
+	}
+	// Otherwise the commands that follow would go to an older, named plan.
+	if plan.ID == RootID && slices.Contains(started.Created, started.Path) && p.namedPlans(1) != nil {
+		if _, err := p.Use(RootID); err != nil {
+			return Started{}, err
+		}
 	}
 	started.Related = plan.related(options.Name + " " + options.Goal)
 	return started, nil
