@@ -135,6 +135,7 @@ func TestAKilledArchiveLosesNothing(t *testing.T) {
 	}
 	got := k.files(k.project)
 	delete(got, ".planning/.skillz-lock") // The next edit would clear it.
+	maps.DeleteFunc(got, func(path, _ string) bool { return strings.HasPrefix(path, ".skillz/.index/") })
 	if !maps.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}

@@ -27,7 +27,7 @@ func (a *app) planArchiveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		archived, err := p.Archive()
+		archived, err := p.Archive(cmd.Context(), func(err error) { a.warnf("%v", err) })
 		if err != nil {
 			return err
 		}

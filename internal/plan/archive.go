@@ -2,8 +2,8 @@ package plan
 
 import (
 	"bytes"
-	"errors"
-	"io"
+	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +11,7 @@ import (
 
 	"skillz/internal/fault"
 	"skillz/store"
+	indexsync "skillz/sync"
 )
 
 // archiveType is the store's type for archived plans.
@@ -32,8 +33,12 @@ type Archived struct {
 
 // Archive moves the plan's files and ledgers into the store, replacing nothing.
 // All are copied before any is removed, and task_plan.md goes last, so running
-// it again finishes an archive that was interrupted.
-func (p *Plan) Archive() (archived Archived, err error) {
+// it again finishes an archive that was interrupted. An index that needs mending is told to warn.
+func (p *Plan) Archive(ctx context.Context, warn func(error)) (archived Archived, err error) {
+	shelf := p.project.store()
+	index := indexsync.New(shelf)
+	index.Warn = warn
+	defer index.Close()
 	err = p.locked(func() error {
 		names := []string{ProgressFile, FindingsFile}
 		for _, agent := range p.agents() {
@@ -49,11 +54,10 @@ func (p *Plan) Archive() (archived Archived, err error) {
 		if archived.ID, err = p.archiveID(contents); err != nil {
 			return err
 		}
-		shelf := p.project.store()
 		for _, name := range slices.Backward(names) {
 			key := archiveKey(archived.ID, name)
 			if !exists(shelf.Path(key)) {
-				if err := shelf.Save(key, bytes.NewReader(contents[name]), store.SaveOptions{New: true}); err != nil {
+				if err := index.Save(ctx, key, bytes.NewReader(contents[name]), store.SaveOptions{New: true}); err != nil {
 					return err
 				}
 			}
@@ -90,32 +94,22 @@ func (p *Plan) archiveID(contents map[string][]byte) (string, error) {
 // checkFree is a fault.Miss if the store has other content under one of the names.
 func (p *Project) checkFree(id string, contents map[string][]byte) error {
 	shelf := p.store()
+	cursor := shelf.Cursor()
+	defer cursor.Close()
 	for name, content := range contents {
 		key, err := store.NewKey(archiveType, id+"."+name)
 		if err != nil {
 			return fault.Hintf(err, "rename the plan's folder")
 		}
-		stored, err := readStored(shelf, key)
-		if errors.Is(err, store.ErrNotFound) {
-			continue
-		}
+		stored, err := readStored(cursor, key)
 		if err != nil {
-			return err
+			return fmt.Errorf("read %s: %w", shelf.Path(key), err)
 		}
-		if !bytes.Equal(stored, content) {
+		if stored != nil && !bytes.Equal(stored, content) {
 			return fault.Missf("%s already exists with other content, so nothing was archived; rename it with 'skillz mv', or the plan's folder", shelf.Path(key))
 		}
 	}
 	return nil
-}
-
-func readStored(shelf *store.Store, key store.Key) ([]byte, error) {
-	file, err := shelf.Open(key)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxNotesSize+1))
 }
 
 // dissolve removes the plan's settings, and then the named files.

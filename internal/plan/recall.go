@@ -2,14 +2,13 @@ package plan
 
 import (
 	"bytes"
-	"os"
+	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"skillz/internal/plan/outline"
 	"skillz/internal/rank"
-	"skillz/internal/text"
-	"skillz/store"
 )
 
 // Memory is a line of some plan that bears on a question.
@@ -20,14 +19,8 @@ type Memory struct {
 	Line     int     `json:"line"`
 	Text     string  `json:"text"`
 	Score    float64 `json:"score"`
-}
 
-// document is one file of a plan.
-type document struct {
-	Memory
-	file  string // PlanFile, FindingsFile or ProgressFile; "" for a plan that was saved by hand.
-	title string
-	body  []byte
+	title string // Of its file.
 }
 
 // Recall ranks the files of live and archived plans, or of one if only is not empty.
@@ -41,66 +34,77 @@ func (p *Project) Recall(query, only string, limit int) ([]Memory, error) {
 			return nil, err
 		}
 	}
-	documents, err := p.documents(func(d document) bool { return only == "" || d.Plan == only })
-	for i, d := range documents {
-		documents[i].body = withoutTemplate(d.body)
-	}
+	documents, err := p.documents()
+	documents = slices.DeleteFunc(documents, func(d document) bool { return only != "" && d.Plan != only })
+	err = cmp.Or(err, p.read(documents, func(d *document) { d.body = withoutHints(d.body) }))
 	return search(query, documents, limit), err
 }
 
 // related returns what other plans found, or failed at, about a subject. It is a courtesy, and never fails.
 func (p *Plan) related(subject string) []Memory {
+	const shown, considered = 3, 20
 	if strings.TrimSpace(subject) == "" {
 		return nil
 	}
-	documents, _ := p.project.documents(func(d document) bool {
-		return (d.Archived || d.Plan != p.ID) && (d.file == FindingsFile || d.file == PlanFile)
+	documents, _ := p.project.documents()
+	documents = slices.DeleteFunc(documents, func(d document) bool {
+		return !d.Archived && d.Plan == p.ID || d.file != FindingsFile && d.file != PlanFile
 	})
-	for i, d := range documents {
-		lessons := func(_ int, line []byte) bool { return !bytes.HasPrefix(line, []byte("#")) }
-		if d.file == PlanFile {
-			// A plan on the same subject makes its findings relevant, but not its every error.
-			lessons, documents[i].title = failureLines(d.body), ""
-		}
-		documents[i].body = keepLines(d.body, lessons)
-	}
-	documents = slices.DeleteFunc(documents, func(d document) bool { return len(bytes.TrimSpace(d.body)) == 0 })
+	_ = p.project.read(documents, (*document).keepLessons)
 	// An error's quotation marks are not meant to require a phrase.
-	return search(strings.NewReplacer(`"`, " ", "“", " ", "”", " ").Replace(subject), documents, 3)
+	subject = strings.NewReplacer(`"`, " ", "“", " ", "”", " ", "＂", " ").Replace(subject)
+	query := rank.Parse(subject)
+	memories := slices.DeleteFunc(search(subject, documents, considered), func(m Memory) bool { return !sharesWord(query, m.title+"\n"+m.Text) })
+	return memories[:min(len(memories), shown)]
 }
 
-func failureLines(plan []byte) func(int, []byte) bool {
-	failed := map[int]bool{}
-	if o, err := outline.Parse(plan); err == nil {
-		for _, failure := range o.Failures() {
-			failed[failure.Line] = true
+// sharesWord asks for more than single characters, some of which any two Chinese sentences share.
+func sharesWord(query *rank.Query, line string) bool {
+	found := query.Read(1, func(int) rank.Doc { return rank.Doc{Body: []byte(line)} }).Corpus().Frequency
+	for i, term := range query.Terms {
+		if found[i] > 0 && utf8.RuneCountInString(term.Text) > 1 {
+			return true
 		}
 	}
-	return func(number int, _ []byte) bool { return failed[number] }
+	return false
 }
 
-// withoutTemplate blanks the hints that every plan starts with, which would match in all of them.
-func withoutTemplate(body []byte) []byte {
-	templates := []byte(englishPlan + chinesePlan)
-	return keepLines(body, func(_ int, line []byte) bool {
-		return !bytes.HasPrefix(line, []byte("<!--")) || !bytes.Contains(templates, bytes.TrimSpace(line))
+// keepLessons leaves of findings all but the headings, and of a plan its errors.
+func (d *document) keepLessons() {
+	if d.file == FindingsFile {
+		d.body = keepLines(d.body, func(_ int, line []byte) bool { return line[0] != '#' })
+		return
+	}
+	failed := outline.FailureLines(d.body)
+	// A plan on the same subject makes its findings relevant, but not its every error.
+	d.title, d.body = "", keepLines(d.body, func(number int, _ []byte) bool {
+		_, found := slices.BinarySearch(failed, number)
+		return found
 	})
 }
 
-// keepLines empties the other lines, so that the kept ones keep their numbers.
+// withoutHints blanks the comments that every plan starts with, which would match in all of them.
+func withoutHints(body []byte) []byte {
+	return keepLines(body, func(_ int, line []byte) bool {
+		return !bytes.HasPrefix(line, []byte("<!--")) || !strings.Contains(englishPlan+chinesePlan, string(bytes.TrimSpace(line)))
+	})
+}
+
+// keepLines empties the other lines in place, so that the kept ones keep their numbers.
 func keepLines(body []byte, keep func(number int, line []byte) bool) []byte {
-	kept := make([]byte, 0, len(body))
-	number := 0
+	kept, number := body[:0], 0
 	for line := range bytes.Lines(body) {
-		if number++; !keep(number, line) {
-			line = []byte("\n")
+		if number++; keep(number, line) {
+			kept = append(kept, line...)
+		} else {
+			kept = append(kept, '\n')
 		}
-		kept = append(kept, line...)
 	}
 	return kept
 }
 
 func search(query string, documents []document, limit int) []Memory {
+	documents = slices.DeleteFunc(documents, func(d document) bool { return len(bytes.TrimSpace(d.body)) == 0 })
 	docs := make([]rank.Doc, len(documents))
 	for i, d := range documents {
 		docs[i] = rank.Doc{Title: d.title, Body: d.body}
@@ -112,48 +116,4 @@ func search(query string, documents []document, limit int) []Memory {
 		memories = append(memories, memory)
 	}
 	return memories
-}
-
-// documents reads the wanted files of all plans, and returns the first error beside those that it could read.
-func (p *Project) documents(wanted func(document) bool) (documents []document, first error) {
-	add := func(d document, read func() ([]byte, error)) {
-		if !wanted(d) {
-			return
-		}
-		raw, err := read()
-		if err == nil && len(raw) > 0 {
-			d.body = text.Decode(raw)
-			d.title = rank.Title(d.body)
-			documents = append(documents, d)
-		}
-		if first == nil {
-			first = err
-		}
-	}
-	files := []string{FindingsFile, PlanFile, ProgressFile}
-	for _, id := range p.IDs() {
-		for _, file := range files {
-			path := p.plan(id).Path(file)
-			add(document{Memory: Memory{Plan: id, Path: path}, file: file}, func() ([]byte, error) { return readOptional(path, maxNotesSize) })
-		}
-	}
-	shelf := p.store()
-	entries, err := os.ReadDir(shelf.Path(archiveType))
-	if first == nil {
-		first = ignoreMissing(err)
-	}
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() || !store.Visible(entry.Name()) || strings.HasSuffix(entry.Name(), ".jsonl") {
-			continue
-		}
-		key := store.Key(archiveType).Join(entry.Name())
-		d := document{Memory: Memory{Plan: entry.Name(), Archived: true, Path: shelf.Path(key)}}
-		for _, file := range files {
-			if id, ok := strings.CutSuffix(entry.Name(), "."+file); ok {
-				d.Plan, d.file = id, file
-			}
-		}
-		add(d, func() ([]byte, error) { return readStored(shelf, key) })
-	}
-	return documents, first
 }
