@@ -38,12 +38,13 @@ func (q Query) lastWrite(s session) (lastWrite, error) {
 			if call.Kind == toolcall.Edit || call.Kind == toolcall.Shell {
 				e.written = append(e.written, call.Paths...)
 			}
-			for _, command := range call.Plans {
-				if command.Writes() {
-					note(q.isTarget(command), "skillz plan "+command.Verb)
-				} else if command.Verb == "catchup" {
-					asked = position
-				}
+			e.ran = append(e.ran, call.Plans...)
+		}
+		for _, command := range e.ran {
+			if command.Writes() {
+				note(q.isTarget(command), "skillz plan "+command.Verb)
+			} else if command.Verb == "catchup" {
+				asked = position
 			}
 		}
 		for _, path := range e.written {
@@ -58,7 +59,7 @@ func (q Query) lastWrite(s session) (lastWrite, error) {
 }
 
 func mayTouchPlan(record []byte) bool {
-	return slices.ContainsFunc([]string{plan.FindingsFile, plan.ProgressFile, "_plan", " plan "}, func(clue string) bool {
+	return slices.ContainsFunc([]string{plan.FindingsFile, plan.ProgressFile, "_plan", " plan ", `"plan"`}, func(clue string) bool {
 		return bytes.Contains(record, []byte(clue))
 	})
 }

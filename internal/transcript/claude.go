@@ -92,8 +92,19 @@ func parseClaude(record []byte) entry {
 		Type                                  string
 		IsMeta, IsSidechain, IsCompactSummary bool
 		Message                               struct{ Content claudeContent }
+		Attachment                            struct {
+			Type   string
+			Prompt claudeContent
+		}
 	}
-	if json.Unmarshal(record, &r) != nil || r.IsMeta || r.IsSidechain || r.IsCompactSummary || r.Type != "user" && r.Type != "assistant" {
+	if json.Unmarshal(record, &r) != nil || r.IsMeta || r.IsSidechain || r.IsCompactSummary {
+		return entry{}
+	}
+	// What the user types while the agent works is recorded as an attachment.
+	if r.Attachment.Type == "queued_command" {
+		r.Type, r.Message.Content = "user", r.Attachment.Prompt
+	}
+	if r.Type != "user" && r.Type != "assistant" {
 		return entry{}
 	}
 	e := entry{role: r.Type}

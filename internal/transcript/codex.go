@@ -19,7 +19,28 @@ type codexRecord struct {
 		Content                  []struct{ Text string }
 		Success                  bool
 		Changes                  map[string]struct{}
+		Item                     codexItem
 	}
+}
+
+// codexItem is how newer versions report a patch or a command that has run.
+type codexItem struct {
+	Type, Status string
+	Changes      map[string]struct{}
+	Command      json.RawMessage
+}
+
+func (item codexItem) entry() entry {
+	switch {
+	case item.Status != "completed":
+	case item.Type == "FileChange":
+		return entry{written: slices.Sorted(maps.Keys(item.Changes))}
+	case item.Type == "CommandExecution" && item.Command != nil:
+		// The model's own call may be a program, in which the command cannot be seen.
+		call := toolcall.Parse("shell", slices.Concat([]byte(`{"command":`), item.Command, []byte("}")))
+		return entry{written: call.Paths, ran: call.Plans}
+	}
+	return entry{}
 }
 
 func (q Query) codexSessions() []session {
@@ -59,6 +80,8 @@ func parseCodex(record []byte) entry {
 		if p.Success {
 			return entry{written: slices.Sorted(maps.Keys(p.Changes))}
 		}
+	case "event_msg/item_completed":
+		return p.Item.entry()
 	case "response_item/function_call", "response_item/custom_tool_call":
 		call := toolcall.Parse(p.Name, append(p.Arguments, p.Input...))
 		if call.Kind == toolcall.Edit {

@@ -60,8 +60,9 @@ type entry struct {
 	role  string
 	text  string
 	calls []toolcall.Call
-	// written are files that the host reports as changed, outside any call.
+	// written and ran are the files and plan commands that the host reports outside any call.
 	written []string
+	ran     []toolcall.PlanCommand
 }
 
 // session is one record of a host's.

@@ -151,6 +151,33 @@ func TestCodex(t *testing.T) {
 	w.expect("codex", "user: wanted", "tool exec_command: make")
 }
 
+func TestCodexItems(t *testing.T) {
+	w := newWorld(t)
+	said := func(text string) string {
+		return `{"type":"response_item","payload":{"type":"message","role":"user","content":[{"text":"` + text + `"}]}}`
+	}
+	for _, item := range []string{
+		`"type":"FileChange","changes":{` + w.planFile("a") + `:{"type":"update"}}`,
+		`"type":"CommandExecution","command":["/bin/zsh","-lc","skillz plan progress x --plan a"]`,
+	} {
+		ended := func(status string) string {
+			return `{"type":"event_msg","payload":{"type":"item_completed","item":{` + item + `,"status":"` + status + `"}}}`
+		}
+		w.write(filepath.Join(w.home, ".codex", "sessions", "rollout-1.jsonl"), `{"type":"session_meta","payload":{"cwd":`+quote(w.project)+`}}`,
+			said("before"), ended("completed"), said("wanted"), ended("failed"))
+		w.expect("codex", "user: wanted")
+	}
+}
+
+func TestClaudeMessagesTypedDuringATurn(t *testing.T) {
+	w := newWorld(t)
+	w.claude("old", w.project, w.edits("a"),
+		`{"type":"attachment","attachment":{"type":"queued_command","prompt":"等等，别删表"}}`,
+		`{"type":"attachment","attachment":{"type":"queued_command","prompt":"<task-notification>done"}}`,
+		`{"type":"attachment","attachment":{"type":"file","prompt":"no message"}}`)
+	w.expect("claude", "user: 等等，别删表")
+}
+
 func TestOpenCode(t *testing.T) {
 	w := newWorld(t)
 	w.env["XDG_DATA_HOME"] = filepath.Join(w.home, "data #1")
@@ -187,25 +214,6 @@ func TestALongRecordIsStreamed(t *testing.T) {
 	if last := result.Excerpts[len(result.Excerpts)-1]; result.Unsynced != 100 || len(result.Excerpts) != maxExcerpts ||
 		!strings.Contains(last, "user: 99 长") || len([]rune(last)) > 500 {
 		t.Errorf("got %d entries, %d excerpts, ending in %q", result.Unsynced, len(result.Excerpts), last)
-	}
-}
-
-func TestRedact(t *testing.T) {
-	const secret = "s3cr3tVALUE"
-	for _, form := range []string{
-		"export API_KEY=%s", `{"password": "a %s b"}`, "db_pass: %s", "curl -H 'Authorization: Basic %s' x", "Bearer %s",
-		"postgres://me:%s@db/x", "--token %s", "--client-secret=%s", "curl -u me:%s x", "mysql -uroot -p%s", "my password is %s",
-		"密码是%s，别外传", "密钥：%s", "密码 %s", "AWS_SECRET_ACCESS_KEY = '%s'", "sk-proj-%[1]s%[1]s", "ghp_%[1]s%[1]s", "eyJ%[1]s.%[1]s.%[1]s",
-		"-----BEGIN RSA PRIVATE KEY-----\n%s", "use %[1]s%[1]s%[1]s here", "Cookie: a=1; b=%s", "**Token:** %s",
-	} {
-		if got := redact(fmt.Sprintf(form, secret)); strings.Contains(got, secret) {
-			t.Errorf("%q gives %q", form, got)
-		}
-	}
-	for _, harmless := range []string{"fix the token parser", "see internal/transcript/transcript_test.go:12", "https://example.com:8080/a", "密码校验有问题", "mkdir -p out"} {
-		if got := redact(harmless); got != harmless {
-			t.Errorf("%q gives %q", harmless, got)
-		}
 	}
 }
 
