@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -28,9 +29,7 @@ The exit code is always 0, because hosts take others as a veto.`,
 		// Cobra would fail on a bad flag before the command could stop it.
 		DisableFlagParsing: true,
 	}
-	for _, kind := range hook.Kinds() {
-		cmd.ValidArgs = append(cmd.ValidArgs, string(kind))
-	}
+	cmd.ValidArgsFunction = completeHook
 	hostName := cmd.Flags().String("host", "claude", "claude, codex, cursor, copilot, gemini, opencode or hcode")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		defer func() {
@@ -53,10 +52,23 @@ The exit code is always 0, because hosts take others as a veto.`,
 	return cmd
 }
 
+// completeHook is given the flags too, as they are not parsed.
+func completeHook(_ *cobra.Command, args []string, _ string) (words []string, _ cobra.ShellCompDirective) {
+	if len(args) > 0 && args[len(args)-1] == "--host" {
+		return host.Names(), cobra.ShellCompDirectiveNoFileComp
+	}
+	for _, kind := range hook.Kinds() {
+		words = append(words, string(kind))
+	}
+	return words, cobra.ShellCompDirectiveNoFileComp
+}
+
 func (a *app) runHook(args []string, hostName string) error {
 	if len(args) != 1 || !slices.Contains(hook.Kinds(), hook.Kind(args[0])) {
 		return fmt.Errorf("give one event of %v", hook.Kinds())
 	}
+	// A hook is over in milliseconds, and would only be delayed by collecting a long plan's syntax tree.
+	debug.SetGCPercent(800)
 	adapter, err := host.Named(hostName)
 	if err != nil {
 		return err

@@ -45,6 +45,8 @@ type Event struct {
 	Continued bool
 	// Aborted says that the turn ended in an error, or at the user's wish.
 	Aborted bool
+	// Waiting says that the agent only pauses, until work in the background wakes it.
+	Waiting bool
 }
 
 func (e Event) heard(kind Kind) bool { return slices.Contains(e.Heard, kind) }

@@ -121,7 +121,7 @@ func (t *turn) beforeCompaction(snapshot *plan.Snapshot) (Reply, error) {
 func (t *turn) stop(snapshot *plan.Snapshot) (Reply, error) {
 	t.session.startTurn() // Not every host reports the next prompt.
 	gist, err := snapshot.Gist()
-	if err != nil || t.Aborted || gist.Counts.Total == 0 || gist.Counts.Done() {
+	if err != nil || t.Aborted || t.Waiting || gist.Counts.Total == 0 || gist.Counts.Done() {
 		return Reply{}, err
 	}
 	verdict, err := snapshot.Gate(t.Continued)

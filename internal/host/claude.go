@@ -9,7 +9,7 @@ func claude() Host {
 			{hook.SessionStart, "SessionStart", ""},
 			{hook.Prompt, "UserPromptSubmit", ""},
 			{hook.PreTool, "PreToolUse", "Write|Edit|Bash|Read|Glob|Grep"},
-			{hook.PostTool, "PostToolUse", "Write|Edit|MultiEdit|Bash|PowerShell|Read|Glob|Grep|WebFetch|WebSearch|mcp__.*"},
+			{hook.PostTool, "PostToolUse", "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Read|Glob|Grep|WebFetch|WebSearch|mcp__.*"},
 			{hook.PreCompact, "PreCompact", ""},
 			{hook.Stop, "Stop", ""},
 		},

@@ -26,6 +26,6 @@ func codex() Host {
 			},
 		},
 		MCP:        MCP{File: Location{".codex/config.toml", ".codex/config.toml", "CODEX_HOME", ".codex"}, Key: "mcp_servers"},
-		Afterwards: "Codex skips new hooks until you trust them: start it and run /hooks.",
+		Afterwards: "Start Codex, trust the project if it asks, and run /hooks: it skips new hooks until you trust them.",
 	}
 }

@@ -38,7 +38,14 @@ type payload struct {
 	LoopCount       int    `json:"loop_count"`
 	Status          string `json:"status"`
 	StopReasonCamel string `json:"stopReason"`
+
+	BackgroundTasks []backgroundTask `json:"background_tasks"`
 }
+
+type backgroundTask struct{ Type string }
+
+// willReport is false for a shell or a monitor, which may run for ever, as a server does.
+func (t backgroundTask) willReport() bool { return t.Type == "subagent" || t.Type == "workflow" }
 
 // Decode reads one payload, and does not wait for the input to end. No input is an empty payload.
 func (h Host) Decode(kind hook.Kind, input io.Reader) (hook.Event, error) {
@@ -54,6 +61,7 @@ func (h Host) Decode(kind hook.Kind, input io.Reader) (hook.Event, error) {
 		Agent:     text.Clip(p.AgentID, 80),
 		Dir:       p.dir(),
 		Continued: p.StopHookActive || p.LoopCount > 0,
+		Waiting:   slices.ContainsFunc(p.BackgroundTasks, backgroundTask.willReport),
 		Aborted:   !slices.Contains([]string{"", "completed", "end_turn"}, cmp.Or(p.Status, p.StopReasonCamel)),
 	}
 	if kind == hook.PostTool {
