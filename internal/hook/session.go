@@ -48,7 +48,7 @@ type session struct {
 // openSession creates nothing in a project where no hook has found a plan.
 func openSession(env plan.Env, root string, event Event) *session {
 	s := &session{anonymous: event.Session == "", now: env.Now, close: func() {}}
-	cache := cacheFolder(env)
+	cache := scratch.Folder(env.Getenv)
 	if cache == "" {
 		return s
 	}
@@ -56,7 +56,7 @@ func openSession(env plan.Env, root string, event Event) *session {
 		root = resolved
 	}
 	// Some hosts also run Claude Code's hooks, whose output they may drop.
-	s.path = filepath.Join(cache, "skillz", "sessions", shortDigest(root), shortDigest(event.Host+"\x00"+event.Session))
+	s.path = filepath.Join(cache, "sessions", shortDigest(root), shortDigest(event.Host+"\x00"+event.Session))
 	if unlock, err := durable.LockPath(filepath.Dir(s.path)); err == nil {
 		s.close = unlock
 	}
@@ -65,18 +65,6 @@ func openSession(env plan.Env, root string, event Event) *session {
 		s.forgetIdleSessions()
 	}
 	return s
-}
-
-func cacheFolder(env plan.Env) string {
-	for _, name := range []string{"XDG_CACHE_HOME", "LOCALAPPDATA"} {
-		if dir := env.Getenv(name); filepath.IsAbs(dir) {
-			return dir
-		}
-	}
-	if home := env.Home(); filepath.IsAbs(home) {
-		return filepath.Join(home, ".cache")
-	}
-	return ""
 }
 
 func shortDigest(s string) string {
@@ -94,7 +82,7 @@ func (s *session) forgetIdleSessions() {
 }
 
 func (s *session) save() {
-	if s.path != "" && scratch.Save(s.path, s.state) != nil && os.MkdirAll(filepath.Dir(s.path), 0o700) == nil {
+	if s.path != "" {
 		_ = scratch.Save(s.path, s.state)
 	}
 }

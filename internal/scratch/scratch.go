@@ -1,4 +1,4 @@
-// Package scratch keeps the small counters that hooks rewrite all the time.
+// Package scratch keeps small values whose loss does no harm, such as the counters of hooks.
 // A save is one write in place: a killed process leaves the old value or the
 // new, and no disk flush is waited for. After a power cut, a value may be zero.
 // Callers hold a lock.
@@ -6,16 +6,31 @@ package scratch
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"syscall"
 
 	"skillz/internal/text"
 )
 
 const maxSize = 1 << 20
+
+// Folder returns the place for such values in the user's cache, or "".
+func Folder(getenv func(string) string) string {
+	for _, name := range []string{"XDG_CACHE_HOME", "LOCALAPPDATA"} {
+		if dir := getenv(name); filepath.IsAbs(dir) {
+			return filepath.Join(dir, "skillz")
+		}
+	}
+	if home := cmp.Or(getenv("HOME"), getenv("USERPROFILE")); filepath.IsAbs(home) {
+		return filepath.Join(home, ".cache", "skillz")
+	}
+	return ""
+}
 
 // Load returns the value at path, or the zero value if there is none that can be read.
 func Load[T any](path string) T {
@@ -30,6 +45,9 @@ func Load[T any](path string) T {
 func Save[T any](path string, value T) error {
 	data, err := json.Marshal(value)
 	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|syscall.O_NONBLOCK, 0o666)

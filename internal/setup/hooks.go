@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"skillz/internal/host"
 	"skillz/internal/setup/jsonc"
@@ -110,7 +109,7 @@ func (j *job) editJSON(path string, change func(*jsonc.Document) error) error {
 		if err := change(d); err != nil || string(d.Bytes()) == before {
 			return current, err
 		}
-		if rest := strings.Join(strings.Fields(string(d.Bytes())), ""); (rest == "{}" || rest == `{"version":1}`) && !isLink(path) {
+		if isBlank(d.Bytes()) && !isLink(path) {
 			return nil, nil
 		}
 		return d.Bytes(), nil
