@@ -85,8 +85,9 @@ func (d *document) keepLessons() {
 
 // withoutHints blanks the comments that every plan starts with, which would match in all of them.
 func withoutHints(body []byte) []byte {
+	const templates = englishPlan + chinesePlan
 	return keepLines(body, func(_ int, line []byte) bool {
-		return !bytes.HasPrefix(line, []byte("<!--")) || !strings.Contains(englishPlan+chinesePlan, string(bytes.TrimSpace(line)))
+		return !bytes.HasPrefix(line, []byte("<!--")) || !strings.Contains(templates, string(bytes.TrimSpace(line)))
 	})
 }
 

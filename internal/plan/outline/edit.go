@@ -54,6 +54,8 @@ func (o *Outline) insertAfter(index int, lines ...string) splice {
 func (o *Outline) Find(number string) (int, error) {
 	if n, rest := cutNumber(number); rest == "" {
 		number = n
+	} else if n, rest, ok := phaseNumber(number); ok && rest == "" {
+		number = n
 	}
 	var numbers, sharing []string
 	for i, phase := range o.Phases {

@@ -164,6 +164,15 @@ func TestAnEditThatAFenceWouldSwallowIsRefused(t *testing.T) {
 	}
 }
 
+func TestFind(t *testing.T) {
+	o := parse(t, "## Phase 1\n## Phase 2\n")
+	for _, number := range []string{"2", "02", "２", "二", "Phase 2", "第二阶段"} {
+		if i, err := o.Find(number); i != 1 || err != nil {
+			t.Errorf("%q gives %d, %v", number, i, err)
+		}
+	}
+}
+
 func TestWithoutNumber(t *testing.T) {
 	for title, want := range map[string]string{"Phase 1: Build": "Build", "阶段二：实现": "实现", "Phase 3 - Ship": "Ship", "Phase 2": "Phase 2", "Phase 2 review": "Phase 2 review", "Phase out v1": "Phase out v1"} {
 		if got := strings.TrimSpace(WithoutNumber(title)); got != want {
