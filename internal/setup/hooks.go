@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"skillz/internal/host"
 	"skillz/internal/setup/jsonc"
@@ -22,10 +23,15 @@ func (r registration) command() string {
 	return cmp.Or(r.entry.Command, r.entry.Bash, r.entry.PowerShell)
 }
 
-// hookProgram returns what the command runs, if it is one of skillz's hooks.
+// isCompound reports whether someone has joined several commands, which makes the entry theirs.
+func (r registration) isCompound() bool { return len(toolcall.Commands(r.command())) > 1 }
+
+// hookProgram returns the program with which the command runs one of skillz's hooks, if it does.
 func (e Env) hookProgram(r registration) string {
-	if words := toolcall.Words(r.command()); len(words) > 2 && e.isUs(words[0]) && words[1] == "hook" {
-		return words[0]
+	for _, words := range toolcall.Commands(r.command()) {
+		if len(words) > 2 && e.isUs(words[0]) && words[1] == "hook" {
+			return words[0]
+		}
 	}
 	return ""
 }
@@ -77,19 +83,27 @@ func (j *job) hooks() error {
 	})
 }
 
-// isCurrent reports whether setup would write this very command for this event.
+// isCurrent reports whether an entry needs no change: it has the command that
+// setup would write for its event, perhaps with the user's variables, or is compound.
 func (j *job) isCurrent(r registration) bool {
+	program := j.hookProgram(r)
 	return slices.ContainsFunc(j.host.Events, func(event host.Event) bool {
 		command := j.command(event.Kind)
-		return event.Name == r.event && (r.command() == command.POSIX || r.command() == command.PowerShell)
+		return event.Name == r.event && (r.command() == command.PowerShell ||
+			program == j.program && strings.Contains(r.command(), command.POSIX) || program != "" && r.isCompound())
 	})
 }
 
 func (j *job) removeStaleHooks(d *jsonc.Document) error {
 	for {
 		all := registrations(d)
-		i := slices.IndexFunc(all, func(r registration) bool { return j.hookProgram(r) != "" && (j.remove || !j.isCurrent(r)) })
+		i := slices.IndexFunc(all, func(r registration) bool {
+			return j.hookProgram(r) != "" && !r.isCompound() && (j.remove || !j.isCurrent(r))
+		})
 		if i < 0 {
+			if j.remove && slices.ContainsFunc(all, func(r registration) bool { return j.hookProgram(r) != "" }) {
+				j.notef("%s has a hook that runs skillz together with other commands, and it was left alone", j.path(j.host.Hooks.File))
+			}
 			return nil
 		}
 		if err := d.Remove(all[i].path...); err != nil {

@@ -1,6 +1,7 @@
 package toolcall
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -16,14 +17,20 @@ func readScript(script string) (commands []PlanCommand, written []string) {
 	if len(script) > maxScriptSize || !strings.Contains(script, "plan") && !strings.Contains(script, ".md") {
 		return nil, nil
 	}
+	exported := ""
 	parse(script, func(node syntax.Node) {
 		switch node := node.(type) {
+		case *syntax.DeclClause:
+			if node.Variant.Value == "export" {
+				exported = cmp.Or(planID(node.Args), exported)
+			}
 		case *syntax.Redirect:
 			if node.Op == syntax.RdrOut || node.Op == syntax.AppOut {
 				written = append(written, literal(node.Word))
 			}
 		case *syntax.CallExpr:
 			if command, ok := planCommand(node); ok {
+				command.ID = cmp.Or(command.ID, exported)
 				commands = append(commands, command)
 			}
 		}
@@ -31,21 +38,14 @@ func readScript(script string) (commands []PlanCommand, written []string) {
 	return commands, written
 }
 
-// Words returns those of a script that is one simple command, else nil.
-func Words(script string) (words []string) {
-	statements := 0
+// Commands returns the words of each simple command in a script.
+func Commands(script string) (commands [][]string) {
 	parse(script, func(node syntax.Node) {
-		switch node := node.(type) {
-		case *syntax.Stmt:
-			statements++
-		case *syntax.CallExpr:
-			words = literals(node.Args)
+		if call, ok := node.(*syntax.CallExpr); ok {
+			commands = append(commands, literals(call.Args))
 		}
 	})
-	if statements != 1 {
-		return nil
-	}
-	return words
+	return commands
 }
 
 func parse(script string, visit func(syntax.Node)) {
@@ -69,15 +69,27 @@ func IsSkillz(program string) bool {
 	return name == "skillz" || name == "skillz.exe" || name == "skillz.sh"
 }
 
+func planID(assigns []*syntax.Assign) (id string) {
+	for _, assign := range assigns {
+		if assign.Name != nil && assign.Name.Value == "PLAN_ID" && assign.Value != nil {
+			id = literal(assign.Value)
+		}
+	}
+	return id
+}
+
 func planCommand(call *syntax.CallExpr) (command PlanCommand, ok bool) {
 	words := literals(call.Args)
+	command.ID = planID(call.Assigns)
+	if len(words) > 0 && slices.Contains([]string{"env", "timeout", "nice", "command", "sh", "bash"}, words[0]) {
+		for ; len(words) > 0 && !IsSkillz(words[0]); words = words[1:] {
+			if id, ok := strings.CutPrefix(words[0], "PLAN_ID="); ok {
+				command.ID = id
+			}
+		}
+	}
 	if len(words) < 3 || !IsSkillz(words[0]) || words[1] != "plan" {
 		return command, false
-	}
-	for _, assign := range call.Assigns {
-		if assign.Name != nil && assign.Name.Value == "PLAN_ID" && assign.Value != nil {
-			command.ID = literal(assign.Value)
-		}
 	}
 	var arguments []string
 	for i := 2; i < len(words); i++ {

@@ -14,6 +14,8 @@ func TestParse(t *testing.T) {
 		{"Bash", shell(`PLAN_ID=b skillz plan next -- --plan`), "[] [{next b false }]"},
 		{"Bash", shell(`skillz plan init --goal g "a \"b\"" --gated`), `[] [{init  true a "b"}]`},
 		{"Bash", shell(`skillz plan init "$NAME"`), "[] [{init  true }]"},
+		{"Bash", shell(`export PLAN_ID=b; skillz plan next x; skillz plan next y --plan c`), "[] [{next b false } {next c false }]"},
+		{"Bash", shell(`timeout 5 env PLAN_ID=b skillz plan next x; sh scripts/skillz.sh plan use a`), "[] [{next b false } {use a false }]"},
 		{"powershell", shell(`& 'C:\bin\skillz.exe' plan use a`), "[] [{use a false }]"},
 		{"Bash", shell("echo skillz plan use a # skillz plan use b\nskillz plan init --help"), "[] []"},
 		{"Bash", shell("cat >> progress.md <<EOF\nskillz plan use a\nEOF"), "[progress.md] []"},
