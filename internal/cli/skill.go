@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/rivo/uniseg"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -96,7 +97,7 @@ func (a *app) printSkills(skills []*skill.Skill) error {
 	const widestName = 40
 	width := 0
 	for _, s := range skills {
-		width = min(max(width, columns(s.Name)), widestName)
+		width = min(max(width, uniseg.StringWidth(s.Name)), widestName)
 	}
 	out := a.printer()
 	room := a.terminalWidth() - width - len("  project  ")
@@ -105,23 +106,12 @@ func (a *app) printSkills(skills []*skill.Skill) error {
 		if s.ShadowedBy != "" {
 			description = "(shadowed) " + s.Path
 		}
-		for limit := room; out.terminal && room > 20 && columns(description) > room; limit-- {
+		for limit := room; out.terminal && room > 20 && uniseg.StringWidth(description) > room; limit-- {
 			description = skill.Shorten(description, limit)
 		}
-		out.linef("%s%*s  %-7s  %s", s.Name, max(width-columns(s.Name), 0), "", s.Scope, description)
+		out.linef("%s%*s  %-7s  %s", s.Name, max(width-uniseg.StringWidth(s.Name), 0), "", s.Scope, description)
 	}
 	return out.Flush()
-}
-
-// columns is about how wide text is on a terminal, where CJK characters take two.
-func columns(text string) int {
-	width := 0
-	for _, r := range text {
-		if width++; r >= 0x2e80 {
-			width++
-		}
-	}
-	return width
 }
 
 func (a *app) terminalWidth() int {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+
+	"skillz/internal/text"
 )
 
 // Library is the skills that can be seen from one working directory.
@@ -76,7 +78,7 @@ func (l *Library) roots() []root {
 	var roots []root
 	hosts := searchedHosts()
 	for _, level := range l.levels() {
-		if sameFile(level, l.home) {
+		if text.SameFile(level, l.home) {
 			continue
 		}
 		for _, host := range hosts {
@@ -89,10 +91,4 @@ func (l *Library) roots() []root {
 		}
 	}
 	return roots
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

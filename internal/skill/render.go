@@ -3,7 +3,6 @@ package skill
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/google/uuid"
 
 	"skillz/internal/fault"
 	"skillz/internal/skill/prompt"
@@ -189,13 +190,7 @@ func (l *Library) variables(s *Skill, session string) prompt.Variables {
 
 // SessionID returns the session that the environment names, or else a new UUID.
 func (l *Library) SessionID() string {
-	if id := cmp.Or(l.getenv("HCODE_SESSION_ID"), l.getenv("CLAUDE_SESSION_ID")); id != "" {
-		return id
-	}
-	var id [16]byte
-	_, _ = rand.Read(id[:]) // It never fails.
-	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+	return cmp.Or(l.getenv("HCODE_SESSION_ID"), l.getenv("CLAUDE_SESSION_ID"), uuid.NewString())
 }
 
 // gitBash returns the bash that a Windows user has chosen, if any.

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/parser"
-	"github.com/yuin/goldmark/v2/util"
+
+	"skillz/internal/markdown"
 )
 
 type regionKind int
@@ -36,7 +36,7 @@ func regions(body string) []region {
 	var found []region
 	source := []byte(body)
 	flatten(source)
-	_ = ast.Walk(newParser().Parse(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(markdown.NewParser(markdown.CodeSpans()).Parse(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		var r region
 		switch node := node.(type) {
 		case *ast.CodeBlock:
@@ -68,26 +68,6 @@ func flatten(source []byte) {
 			indent++
 		}
 	}
-}
-
-// newParser knows what holds code and nothing else. Without HTML blocks, a
-// fence or a command within <context> tags is still seen as one.
-func newParser() parser.Parser {
-	return parser.New(
-		parser.WithDefaultParsers(false),
-		parser.WithBlockParsers(
-			util.Prioritized(parser.NewSetextHeadingParser(), 100),
-			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized(parser.NewListParser(), 300),
-			util.Prioritized(parser.NewListItemParser(), 400),
-			util.Prioritized(parser.NewCodeBlockParser(), 500),
-			util.Prioritized(parser.NewATXHeadingParser(), 600),
-			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-			util.Prioritized(parser.NewBlockquoteParser(), 800),
-			util.Prioritized(parser.NewParagraphParser(), 1000),
-		),
-		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100)),
-	)
 }
 
 func blockRegion(body string, block *ast.CodeBlock) region {
