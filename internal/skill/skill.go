@@ -92,7 +92,8 @@ func (s *Skill) read(whole bool) error {
 	if !whole && size > headSize {
 		var head [headSize]byte
 		n, _ := file.ReadAt(head[:], 0) // The full read below reports any error.
-		if end := headerEnd(head[:n]); end > 0 && s.parse(head[:end]) == nil && s.Description != "" {
+		// Without fields, what looked like the header's end may be the start of a misplaced one.
+		if end := headerEnd(head[:n]); end > 0 && s.parse(head[:end]) == nil && len(s.Fields) > 0 && s.Description != "" {
 			return nil
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +41,8 @@ func TestStrictValidation(t *testing.T) {
 		{"a", "a", "[x]", "must be a string"},
 		{"a", "a", "d\ncompatibility: " + strings.Repeat("x", 501), "compatibility has 501"},
 		{"a", "a", "d\nname: a", "repeats"},
+		{"a", "a", "Fix issue #12 in C#", "takes the rest for a comment"},
+		{"a", "a", `"Fix issue #12" # quoted`, ""},
 	} {
 		library := libraryOf(t, map[string]string{test.folder: "---\nname: " + test.name + "\ndescription: " + test.description + "\n---\n"})
 		checked, problems, err := library.Validate(nil, true)
@@ -70,13 +73,14 @@ func TestDoubtfulRestrictionRestricts(t *testing.T) {
 func TestListAgreesWithWholeFiles(t *testing.T) {
 	body := "Opening words.\n\n" + strings.Repeat("字 line\n", headSize)
 	skills := map[string]string{"no-header": body, "no-description": "---\nname: a\n---\n" + body, "crlf": "---\r\ndescription: d\r\n---\r\n" + body}
+	skills["misplaced"] = "# Title\n---\ndisable-model-invocation: true\n---\n" + body
 	for n := headSize - 30; n < headSize; n++ {
 		skills[fmt.Sprint("edge", n)] = "---\ndescription: " + strings.Repeat("x", n) + "\n---\n" + body
 	}
 	library := libraryOf(t, skills)
 	quick, whole := library.List().Skills, library.ListWhole().Skills
-	if len(quick) != len(skills) || !slices.EqualFunc(quick, whole, func(a, b *Skill) bool { return a.Description == b.Description }) {
-		t.Errorf("%d of %d skills listed, or their descriptions differ", len(quick), len(skills))
+	if len(quick) != len(skills) || !slices.EqualFunc(quick, whole, func(a, b *Skill) bool { return reflect.DeepEqual(a.Meta, b.Meta) }) {
+		t.Errorf("%d of %d skills listed, or their fields differ", len(quick), len(skills))
 	}
 }
 

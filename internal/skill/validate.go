@@ -93,6 +93,8 @@ func (s *Skill) check(strict bool) []Problem {
 		s.note(max(field.Line, 1), severity, "description is missing; a model chooses a skill by it")
 	} else if n := utf8.RuneCountInString(field.Text()); n > maxDescriptionLength {
 		s.note(field.Line, severity, "description has %d characters; the limit is %d", n, maxDescriptionLength)
+	} else if ok && field.IsCut() {
+		s.note(field.Line, Warning, "description ends at the #, where YAML takes the rest for a comment; put it in quotes")
 	}
 	if field, ok := s.field("agent"); ok && s.Context != "fork" {
 		s.note(field.Line, Warning, "agent is ignored without context: fork")

@@ -40,6 +40,11 @@ func (f Field) IsText() bool { return target(f.value).Kind == yaml.ScalarNode }
 // IsMap reports whether the value is a mapping.
 func (f Field) IsMap() bool { return target(f.value).Kind == yaml.MappingNode }
 
+// IsCut reports whether an unquoted value ends early at a " #".
+func (f Field) IsCut() bool {
+	return f.value.Kind == yaml.ScalarNode && f.value.Style == 0 && strings.Contains(f.raw, " #")
+}
+
 // Text returns the value as typed, so that "[file]" is text and not a list.
 func (f Field) Text() string {
 	node := target(f.value)
