@@ -3,6 +3,7 @@ package prompt
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Arguments are what a skill is called with.
@@ -19,7 +20,8 @@ func FromWords(words []string) Arguments {
 
 // FromRaw splits arguments as they were typed. Quotes group words and nothing
 // expands. A backslash escapes only a quote or a space, so Windows paths
-// survive. If the quotes do not balance, white space alone splits.
+// survive. If the quotes do not balance, or one is the apostrophe of a word
+// such as "don't", white space alone splits.
 func FromRaw(raw string) Arguments {
 	for _, escapes := range []bool{true, false} { // "C:\dir\" balances only without escapes.
 		if words, balanced := split(raw, escapes); balanced {
@@ -42,6 +44,8 @@ func split(raw string, escapes bool) (words []string, balanced bool) {
 			inWord, escaped = true, true
 		case closer != 0 && r == closer:
 			closer = 0
+		case closer == 0 && r == '\'' && isApostrophe(raw[:i], raw[i+1:]):
+			return nil, false
 		case closer == 0 && (r == '"' || r == '\''):
 			inWord, closer = true, r
 		case closer == 0 && !inWord && r == '“':
@@ -65,4 +69,10 @@ func split(raw string, escapes bool) (words []string, balanced bool) {
 
 func isEscapable(next string, closer rune) bool {
 	return next != "" && (closer == 0 && strings.ContainsAny(next[:1], `"' `) || closer == '"' && next[0] == '"')
+}
+
+func isApostrophe(before, after string) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(after)
+	return unicode.Is(unicode.Latin, last) && unicode.Is(unicode.Latin, next)
 }

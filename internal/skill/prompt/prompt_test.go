@@ -110,6 +110,9 @@ func TestFromRaw(t *testing.T) {
 		`"C:\my dir\" x`:       {`C:\my dir\`, "x"},
 		`"say \"hi\"" my\ dir`: {`say "hi"`, "my dir"},
 		`it's "a b"`:           {"it's", `"a`, `b"`},
+		`don't say l'été`:      {"don't", "say", "l'été"},
+		`k='a b' 说'你 好'`:       {"k=a b", "说你 好"},
+		`"don't stop" now`:     {"don't stop", "now"},
 		"“本周 总结”　下周":           {"本周 总结", "下周"},
 		"  ":                   nil,
 	} {
