@@ -17,13 +17,13 @@ While it runs, it is the store's watcher if there is no other.`,
 		Example: `  {"mcpServers": {"skillz": {"command": "skillz", "args": ["mcp"]}}}`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			dir, err := a.Getwd()
+			library, err := a.library()
 			if err != nil {
 				return err
 			}
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
-			config := mcp.Config{Version: version, Dir: dir, Getenv: a.Getenv, Environ: a.Environ(), Now: a.Now, Warnf: a.warnf}
+			config := mcp.Config{Version: version, Dir: library.Dir(), Getenv: a.Getenv, Environ: a.Environ(), Now: a.Now, Warnf: a.warnf}
 			return mcp.Serve(ctx, config, a.Stdin, a.Stdout)
 		},
 	}}

@@ -11,6 +11,7 @@ import (
 
 	"skillz/internal/fault"
 	"skillz/internal/skill"
+	"skillz/internal/skill/install"
 )
 
 func (a *app) skillCommands() []*cobra.Command {
@@ -24,9 +25,17 @@ func (a *app) skillCommands() []*cobra.Command {
 	return []*cobra.Command{group}
 }
 
+// library returns the skills, with no install half done.
 func (a *app) library() (*skill.Library, error) {
 	dir, err := a.Getwd()
-	return skill.NewLibrary(dir, a.Getenv), err
+	if err != nil {
+		return nil, err
+	}
+	library := skill.NewLibrary(dir, a.Getenv)
+	if err := install.Resume(library.Folders()); err != nil {
+		a.warnf("%v", err)
+	}
+	return library, nil
 }
 
 // withLibrary makes a command's RunE out of a function that needs the skills.

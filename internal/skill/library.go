@@ -66,6 +66,15 @@ func (l *Library) Folder(hostName string, user bool) (string, error) {
 	return host.UserFolder(l.home, l.getenv), nil
 }
 
+// Folders lists the project's and the user's skill folders, which need not exist.
+func (l *Library) Folders() []string {
+	var folders []string
+	for _, r := range l.roots() {
+		folders = append(folders, r.dir)
+	}
+	return folders
+}
+
 // root is a folder that may hold skills.
 type root struct {
 	dir    string

@@ -2,8 +2,9 @@
 //
 // Every skill is checked and built aside before any goes into place, and then
 // goes there in one rename. So a refusal or an error changes nothing, and a
-// kill leaves each skill wholly old or wholly new. Nothing is overwritten
-// unasked, except an unedited skill by a later version from the same source.
+// kill leaves each skill wholly old or wholly new, with a record from which
+// Resume makes the remaining renames. Nothing is overwritten unasked, except an
+// unedited skill by a later version from the same source.
 package install
 
 import (

@@ -78,7 +78,8 @@ func (s *stage) path(parts ...string) string {
 	return filepath.Join(s.work, filepath.Join(parts...))
 }
 
-// clear removes the scratch space, once any skill that a killed swap had moved aside is back.
+// clear removes the scratch space, once any skill that a killed swap had moved
+// aside is back, and any killed commit is complete.
 func (s *stage) clear() error {
 	if info, err := s.root.Lstat(stageName); err == nil && info.IsDir() {
 		aside, _ := fs.Glob(s.root.FS(), stageName+"/*/old/*") // The pattern is valid.
@@ -88,6 +89,9 @@ func (s *stage) clear() error {
 					return err
 				}
 			}
+		}
+		if err := s.finishIntents(); err != nil {
+			return err
 		}
 	}
 	_ = s.root.RemoveAll(stageName) // What is still in use goes next time.
@@ -105,6 +109,12 @@ func (s *stage) close() {
 
 // commit puts every ready skill in place, or on an error none.
 func (s *stage) commit() error {
+	if len(s.ready) > 1 {
+		defer func() { _ = os.Remove(s.path(intentName)) }() // Done or undone, nothing is left to finish.
+		if err := s.intend(); err != nil {
+			return err
+		}
+	}
 	for i, name := range s.ready {
 		if err := s.swap(name); err != nil {
 			for _, done := range slices.Backward(s.ready[:i]) {

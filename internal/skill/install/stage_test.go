@@ -1,6 +1,7 @@
 package install
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,6 +60,36 @@ func TestSkillMovedAsideComesBack(t *testing.T) {
 	killed.root.Close()
 	stageWith(t, folder, "").close()
 	wantOnlyOldSkill(t, folder)
+}
+
+func TestKilledCommitIsFinished(t *testing.T) {
+	names := []string{"a", "b", "edited"}
+	for swapped := range len(names) + 1 {
+		folder := t.TempDir()
+		old := stageWith(t, folder, "old", "a", "edited")
+		if err := old.commit(); err != nil {
+			t.Fatal(err)
+		}
+		old.close()
+		killed := stageWith(t, folder, "new", names...)
+		err := killed.intend()
+		for _, name := range names[:swapped] {
+			err = errors.Join(err, killed.swap(name))
+		}
+		killed.unlock()
+		err = errors.Join(err, killed.root.Close(), os.WriteFile(filepath.Join(folder, "edited", "SKILL.md"), []byte("mine"), 0o666))
+		if err := errors.Join(err, Resume([]string{folder})); err != nil {
+			t.Fatal(err)
+		}
+		for name, want := range map[string]string{"a": "new", "b": "new", "edited": "mine"} {
+			if got, _ := os.ReadFile(filepath.Join(folder, name, "SKILL.md")); string(got) != want {
+				t.Errorf("killed after %d swaps: %s is %q, want %q", swapped, name, got, want)
+			}
+		}
+		if exists(filepath.Join(folder, stageName)) {
+			t.Errorf("killed after %d swaps: the stage is left", swapped)
+		}
+	}
 }
 
 func TestWithoutSecrets(t *testing.T) {
