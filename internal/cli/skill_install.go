@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
 	"skillz/internal/fault"
@@ -26,7 +28,12 @@ func (a *app) inFolder(cmd *cobra.Command, run func(*skill.Library, install.Fold
 // orElsewhere adds to a miss where a named skill is, if that is in another folder.
 func orElsewhere(err error, library *skill.Library, folder install.Folder, names []string) error {
 	for _, name := range names {
-		if s, findErr := library.Find(name); findErr == nil && folder.Has(name) != nil {
+		s, findErr := library.Find(name)
+		switch {
+		case findErr != nil || folder.Has(name) == nil:
+		case filepath.Dir(s.Dir()) == folder.Path:
+			return fault.Hintf(err, "did you mean %s?", s.Name)
+		default:
 			return fault.Hintf(err, "there is one at %s; choose the folder with --user or --host", s.Dir())
 		}
 	}
@@ -89,7 +96,7 @@ A different or locally edited skill of the same name is replaced only with --for
 	}
 	var request install.Request
 	asJSON, flags := jsonFlag(cmd), cmd.Flags()
-	flags.StringSliceVar(&request.Only, "skill", nil, "install only the skill of this `NAME` or path (repeatable)")
+	flags.StringSliceVar(&request.Only, "skill", nil, "install only the skill of this `NAME`, or those under this path (repeatable)")
 	flags.StringVar(&request.Name, "name", "", "install a single skill under another `NAME`")
 	flags.StringVar(&request.Ref, "ref", "", "the branch, tag or commit to install, and later to update from")
 	flags.BoolVar(&request.Force, "force", false, "replace a different or edited skill of the same name")

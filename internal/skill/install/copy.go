@@ -81,8 +81,12 @@ func copyFile(dir *os.Root, f tree.File) error {
 		return err
 	}
 	defer source.Close()
-	hash := sha256.New()
-	if err := create(dir, f.Path, f.Mode, io.TeeReader(io.LimitReader(source, f.Size), hash)); err != nil {
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	hash, mode := sha256.New(), f.Mode&(info.Mode()|0o700) // A private file stays private.
+	if err := create(dir, f.Path, mode, io.TeeReader(io.LimitReader(source, f.Size), hash)); err != nil {
 		return err
 	}
 	if [sha256.Size]byte(hash.Sum(nil)) != f.SHA256 {

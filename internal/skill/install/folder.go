@@ -30,7 +30,7 @@ func (f Folder) New(name, description string) (string, error) {
 		return "", err
 	}
 	defer s.close()
-	dir := filepath.Join(f.Path, name)
+	dir := f.pathOf(name)
 	if exists(dir) {
 		return "", fault.Missf("%s already exists", dir)
 	}
@@ -51,8 +51,9 @@ func (f Folder) Remove(name string) (string, error) {
 		return "", err
 	}
 	defer s.close()
-	s.ready = []string{name} // Swapped for nothing.
-	return filepath.Join(f.Path, name), s.commit()
+	dir := f.pathOf(name)
+	s.ready = []string{filepath.Base(dir)} // Swapped for nothing.
+	return dir, s.commit()
 }
 
 // Has returns a Miss unless name is a skill, or a link, directly in the folder.
@@ -60,7 +61,7 @@ func (f Folder) Has(name string) error {
 	if err := checkFolderName(name); err != nil {
 		return err
 	}
-	dir := filepath.Join(f.Path, name)
+	dir := f.pathOf(name)
 	if _, err := os.Readlink(dir); err != nil && !skill.IsFolder(dir) {
 		return fault.Missf("skill %q not found in %s", name, f.Path)
 	}

@@ -9,10 +9,7 @@ package install
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -58,23 +55,16 @@ type Request struct {
 	Source, Dir string
 	// Ref is a branch, tag or commit.
 	Ref string
-	// Only chooses among the source's skills, by name or by path.
+	// Only chooses among the source's skills, by name or by a folder that holds them.
 	Only []string
 	// Name renames a single skill.
 	Name  string
 	Force bool
 }
 
-// candidate is a skill within a source, and the name that it is to have.
-type candidate struct {
-	name, dir string
-	files     tree.Tree
-	origin    skill.Origin
-	commands  int
-}
-
 // Install copies the skills of a source into the folder.
 func (f Folder) Install(ctx context.Context, r Request) ([]Result, error) {
+	r = r.fromPage()
 	address := r.Source
 	if address == "" || strings.HasPrefix(address, "-") {
 		return nil, fault.Usagef("%q is neither a folder nor a git URL", address)
@@ -97,90 +87,6 @@ func (f Folder) Install(ctx context.Context, r Request) ([]Result, error) {
 	})
 }
 
-// choose reads the skills of the source that the request asks for.
-func (from source) choose(r Request) ([]candidate, error) {
-	found, _ := skill.Below(from.dir)
-	if len(found) == 0 {
-		return nil, fault.Missf("%s holds no %s", from.address, skill.FileName)
-	}
-	var chosen []candidate
-	var offered []string
-	byName := map[string]skill.Origin{}
-	missing := slices.Clone(r.Only)
-	for _, s := range found {
-		within, err := filepath.Rel(from.dir, s.Dir())
-		if err != nil {
-			return nil, err
-		}
-		within = filepath.ToSlash(within)
-		name := from.nameOf(s, within)
-		offered = append(offered, name)
-		asks := func(want string) bool { return fold(want) == fold(name) || strings.Trim(want, "/") == within }
-		if len(r.Only) > 0 && !slices.ContainsFunc(r.Only, asks) {
-			continue
-		}
-		missing = slices.DeleteFunc(missing, asks)
-		c, err := from.read(within, name)
-		if err != nil {
-			return nil, err
-		}
-		// Repositories often keep one copy for each host.
-		if twin, taken := byName[fold(name)]; !taken {
-			chosen, byName[fold(name)] = append(chosen, c), c.origin
-		} else if twin.Digest != c.origin.Digest {
-			return nil, fault.Hintf(fault.Missf("%s and %s are different skills with one name", twin.Path, within),
-				"choose one with --skill PATH")
-		}
-	}
-	if len(missing) > 0 {
-		return nil, fault.Missf("%s has no skill %q; it has %s", from.address, missing[0], strings.Join(offered, ", "))
-	}
-	if r.Name != "" {
-		if len(chosen) > 1 {
-			return nil, fault.Usagef("--name needs a single skill, and %s has %d; choose one with --skill", from.address, len(chosen))
-		}
-		chosen[0].name = r.Name
-	}
-	return chosen, nil
-}
-
-// nameOf is the skill's folder. A skill at the top of a clone has none, so it goes by its name field.
-func (from source) nameOf(s *skill.Skill, within string) string {
-	if within != "." || from.commit == "" {
-		return s.Name
-	}
-	if loaded, err := skill.Load(s.Dir()); err == nil && checkFolderName(loaded.Label) == nil && !strings.Contains(loaded.Label, " ") {
-		return loaded.Label
-	}
-	return repositoryName(from.address)
-}
-
-func (from source) read(within, name string) (candidate, error) {
-	dir := filepath.Join(from.dir, within)
-	if exists(dir) && !holds(from.dir, dir) {
-		return candidate{}, fmt.Errorf("the link %s leads out of %s; install what it points to instead", within, from.address)
-	}
-	var s *skill.Skill
-	files, err := tree.Scan(dir, from.dir)
-	if err == nil {
-		s, err = skill.Load(dir)
-	}
-	if err != nil {
-		// The clone is about to vanish, so its path would help nobody.
-		return candidate{}, errors.New(strings.ReplaceAll(err.Error(), from.dir, from.address))
-	}
-	origin := skill.Origin{Source: from.address, Ref: from.ref, Commit: from.commit, Path: within, Digest: files.Digest()}
-	origin.FromGit = from.commit != "" || skill.CameFromGit(dir)
-	return candidate{name, dir, files, origin, len(s.Template().Commands())}, nil
-}
-
-// holds reports whether path lies in dir once the links of both are resolved.
-func holds(dir, path string) bool {
-	dir, dirErr := filepath.EvalSymlinks(dir)
-	path, pathErr := filepath.EvalSymlinks(path)
-	return dirErr == nil && pathErr == nil && tree.Within(dir, path)
-}
-
 // change stages the candidates that gather returns, and commits them together.
 func (f Folder) change(force bool, gather func(*stage) ([]candidate, error)) ([]Result, error) {
 	s, err := openStage(f.Path)
@@ -200,7 +106,8 @@ func (f Folder) change(force bool, gather func(*stage) ([]candidate, error)) ([]
 		if holds(c.dir, f.Path) {
 			return nil, fault.Hintf(fault.Usagef("%s cannot be installed into itself", c.dir), "add --user, or run this in another project")
 		}
-		path := filepath.Join(f.Path, c.name)
+		path := f.pathOf(c.name)
+		candidates[i].name = filepath.Base(path)
 		action, err := c.decide(path, force)
 		if err != nil {
 			return nil, err
@@ -246,6 +153,17 @@ func (c candidate) decide(path string, force bool) (Action, error) {
 	}
 	return "", fault.Hintf(fault.Missf("%s is a different skill; nothing was changed", path),
 		"install this one with --name NEW, or replace that one with --force")
+}
+
+// pathOf returns where the skill of that name is or would be. An accent is the
+// same composed, as people type it, and decomposed, as macOS may have saved it.
+func (f Folder) pathOf(name string) string {
+	for _, spelling := range []string{name, norm.NFC.String(name), norm.NFD.String(name)} {
+		if path := filepath.Join(f.Path, spelling); exists(path) {
+			return path
+		}
+	}
+	return filepath.Join(f.Path, name)
 }
 
 // fold maps the names that some file system would take for one.

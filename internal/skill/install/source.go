@@ -33,6 +33,33 @@ func isGit(address string) bool {
 	return hasColon && len(host) > 1 && !strings.ContainsAny(host, `/\`) // C:\ is a drive.
 }
 
+// fromPage reads the address of a folder's page on GitHub, which is how skills
+// are passed around, as a repository, a ref and a choice of skills.
+func (r Request) fromPage() Request {
+	page, err := url.Parse(r.Source)
+	if err != nil || page.Host != "github.com" {
+		return r
+	}
+	parts := strings.SplitN(strings.Trim(page.Path, "/"), "/", 4) // Owner, repository, view, and ref with folder.
+	if len(parts) < 4 || parts[2] != "tree" && parts[2] != "blob" {
+		return r
+	}
+	// Only --ref can tell where a branch with a slash in its name ends.
+	ref, folder, _ := strings.Cut(parts[3], "/")
+	if rest, ok := strings.CutPrefix(parts[3]+"/", r.Ref+"/"); ok {
+		folder = rest
+	}
+	if parts[2] == "blob" {
+		folder = path.Dir(path.Clean(folder))
+	}
+	repository := url.URL{Scheme: page.Scheme, User: page.User, Host: page.Host, Path: path.Join(parts[:2]...)}
+	r.Source, r.Ref = repository.String(), cmp.Or(r.Ref, ref)
+	if len(r.Only) == 0 {
+		r.Only = []string{path.Clean(folder)}
+	}
+	return r
+}
+
 // fetch makes a source readable: a folder as it is, a repository by cloning it into the stage.
 func (f Folder) fetch(ctx context.Context, s *stage, address, ref string, git bool) (source, error) {
 	from := source{address: address, dir: address, ref: ref}

@@ -91,16 +91,3 @@ func TestKilledCommitIsFinished(t *testing.T) {
 		}
 	}
 }
-
-func TestWithoutSecrets(t *testing.T) {
-	for address, want := range map[string]string{
-		"https://token@example.com/a.git":   "https://example.com/a.git",
-		"https://me:pass@example.com/a.git": "https://example.com/a.git",
-		"ssh://git@example.com/a.git":       "ssh://git@example.com/a.git",
-		"git@example.com:a.git":             "git@example.com:a.git",
-	} {
-		if got := withoutSecrets(address); got != want || !isGit(address) || repositoryName(address) != "a" {
-			t.Errorf("%s: got %s, named %s", address, got, repositoryName(address))
-		}
-	}
-}

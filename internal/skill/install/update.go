@@ -44,7 +44,7 @@ func (f Folder) latest(ctx context.Context, s *stage, names []string) ([]candida
 	fetched := map[version]source{}
 	var candidates []candidate
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		origin, err := skill.ReadOrigin(filepath.Join(f.Path, name))
+		origin, err := skill.ReadOrigin(f.pathOf(name))
 		if errors.Is(err, fs.ErrNotExist) || err == nil && !filepath.IsLocal(origin.Path) {
 			return nil, fault.Missf("%s has no source: it was not put there by 'skillz skill install'", name)
 		} else if err != nil {
