@@ -24,20 +24,23 @@ import (
 type preset struct {
 	name    string
 	command []string
-	// The options that take the session to continue, the agent type, the model and the tools.
-	resume, agent, model, allow, deny string
-	last                              string
+	// The options that take the session to continue, and the skill's fields.
+	resume, agent, model, effort, allow, deny string
+	// readOnly stands in for the agent types Explore and Plan, where the host has neither.
+	readOnly string
+	last     string
 }
 
 func presets() []preset {
 	return []preset{
 		{name: "claude", command: []string{"claude", "-p"}, resume: "--resume", agent: "--agent",
-			model: "--model", allow: "--allowedTools", deny: "--disallowedTools"},
+			model: "--model", effort: "--effort", allow: "--allowedTools", deny: "--disallowedTools"},
 		{name: "codex", command: []string{"codex", "exec"}, resume: "resume", last: "-"},
-		{name: "copilot", command: []string{"copilot"}, resume: "--resume", agent: "--agent"},
-		{name: "cursor", command: []string{"cursor-agent", "-p"}, resume: "--resume"},
+		{name: "copilot", command: []string{"copilot"}, resume: "--resume", agent: "--agent", readOnly: "--deny-tool=write"},
+		{name: "cursor", command: []string{"cursor-agent", "-p"}, resume: "--resume", readOnly: "--mode=ask"},
+		// Its plan mode is no readOnly: with no terminal, it goes on to carry the plan out.
 		{name: "gemini", command: []string{"gemini"}, resume: "--resume"},
-		{name: "opencode", command: []string{"opencode", "run"}, resume: "--session", agent: "--agent"},
+		{name: "opencode", command: []string{"opencode", "run"}, resume: "--session", agent: "--agent", readOnly: "--agent=plan"},
 	}
 }
 
@@ -93,13 +96,17 @@ func (p Program) Prepare(r skill.Rendered, session string) (Task, error) {
 	allowed, denied := strings.Join(r.AllowedTools, ","), strings.Join(r.DisallowedTools, ",")
 	task := Task{Args: slices.Clone(p.command), Input: r.Message() + "\n", Env: []string{
 		"SKILLZ_SKILL=" + r.Name, "SKILLZ_SKILL_DIR=" + r.Dir, "SKILLZ_CONTEXT=" + r.Context,
-		"SKILLZ_AGENT_TYPE=" + r.Agent, "SKILLZ_SESSION=" + session, "SKILLZ_MODEL=" + r.Model,
+		"SKILLZ_AGENT_TYPE=" + r.Agent, "SKILLZ_SESSION=" + session, "SKILLZ_MODEL=" + r.Model, "SKILLZ_EFFORT=" + r.Effort,
 		"SKILLZ_ALLOWED_TOOLS=" + allowed, "SKILLZ_DISALLOWED_TOOLS=" + denied,
 	}}
+	if p.readOnly != "" && (strings.EqualFold(r.Agent, "Explore") || strings.EqualFold(r.Agent, "Plan")) {
+		task.Args, r.Agent = append(task.Args, p.readOnly), ""
+	}
 	for _, option := range []struct{ field, flag, value, usual string }{
 		{"--session", p.resume, session, ""},
 		{"agent", p.agent, r.Agent, skill.DefaultAgent},
 		{"model", p.model, r.Model, "inherit"},
+		{"effort", p.effort, r.Effort, ""},
 		{"allowed-tools", p.allow, allowed, ""},
 		{"disallowed-tools", p.deny, denied, ""},
 	} {
