@@ -11,6 +11,7 @@ import (
 
 	"skillz/internal/fault"
 	"skillz/internal/skill"
+	"skillz/internal/skill/tree"
 	"skillz/internal/text"
 )
 
@@ -33,7 +34,6 @@ type skillResource struct {
 	URI    string `json:"uri"`
 	Digest string `json:"digest"`
 	Size   int64  `json:"size"`
-	source string
 }
 
 // extensionResult is what the extension's results have in common.
@@ -80,7 +80,11 @@ func (s *server) listSkills(_ context.Context, _ *sdk.ServerSession, params *lis
 	skills, result.NextCursor = after(orZero(params).Cursor, s.skills.List().Skills, skillsPageSize, skillName)
 	for _, candidate := range skills {
 		// One that the extension cannot carry is still there for load_skill.
-		if entry, err := s.entryOf(candidate); err == nil {
+		served, err := s.serve(candidate)
+		if err != nil {
+			continue
+		}
+		if entry, err := served.entry(); err == nil {
 			result.Skills = append(result.Skills, entry)
 		}
 	}
@@ -88,71 +92,91 @@ func (s *server) listSkills(_ context.Context, _ *sdk.ServerSession, params *lis
 }
 
 func (s *server) getSkill(_ context.Context, _ *sdk.ServerSession, params *getSkillParams) (*getSkillResult, error) {
-	params = orZero(params)
-	entry, resource, err := s.resolveSkillURI(params.URI)
-	if err == nil && resource.URI != entry.URI {
-		err = fault.Missf("%s is not a skill's %s", params.URI, skill.FileName)
+	uri := orZero(params).URI
+	served, file, err := s.resolveSkillURI(uri)
+	if err != nil {
+		return nil, err
 	}
+	if file.Path != skill.FileName {
+		return nil, fault.Missf("%s is not a skill's %s", uri, skill.FileName)
+	}
+	entry, err := served.entry()
 	return &getSkillResult{complete(), entry}, err
 }
 
-func (s *server) resolveSkillURI(uri string) (skillEntry, skillResource, error) {
+func (s *server) readSkillURI(uri string) ([]byte, error) {
+	_, file, err := s.resolveSkillURI(uri)
+	if err != nil {
+		return nil, err
+	}
+	return text.ReadRegular(file.Source, maxSkillBytes)
+}
+
+func (s *server) resolveSkillURI(uri string) (servedSkill, tree.File, error) {
 	path := unescapePath(strings.TrimPrefix(uri, skillScheme))
 	name, _, _ := strings.Cut(path, "/")
 	found, err := s.skills.Find(name)
 	if err != nil {
-		return skillEntry{}, skillResource{}, fault.Missf("%s: %w", uri, err)
+		return servedSkill{}, tree.File{}, fault.Missf("%s: %w", uri, err)
 	}
-	entry, err := s.entryOf(found)
+	served, err := s.serve(found)
 	if err != nil {
-		return skillEntry{}, skillResource{}, fault.Missf("%s is not served: %w", uri, err)
+		return servedSkill{}, tree.File{}, fault.Missf("%s is not served: %w", uri, err)
 	}
-	i := slices.IndexFunc(entry.Resources, func(r skillResource) bool { return r.URI == skillScheme+escapePath(path) })
+	i := slices.IndexFunc(served.files, func(f tree.File) bool { return served.base+f.Path == path })
 	if i < 0 || !strings.HasPrefix(uri, skillScheme) {
-		return skillEntry{}, skillResource{}, fault.Missf("%s not found", uri)
+		return servedSkill{}, tree.File{}, fault.Missf("%s not found", uri)
 	}
-	return entry, entry.Resources[i], nil
+	return served, served.files[i], nil
 }
 
-func (s *server) readSkillURI(uri string) ([]byte, error) {
-	_, resource, err := s.resolveSkillURI(uri)
-	if err != nil {
-		return nil, err
-	}
-	return text.ReadRegular(resource.source, maxSkillBytes)
+// servedSkill is one that the extension can carry.
+type servedSkill struct {
+	// base starts the path of each file's URI.
+	base        string
+	frontmatter map[string]any
+	files       tree.Tree
 }
 
-// entryOf describes a skill, or says why the extension cannot carry it.
-func (s *server) entryOf(found *skill.Skill) (skillEntry, error) {
+// serve lists a skill's files, or says why the extension cannot carry it.
+func (s *server) serve(found *skill.Skill) (servedSkill, error) {
 	if err := errors.Join(found.Admits(skill.ByModel), skill.CheckName(found.Label)); err != nil {
-		return skillEntry{}, err
+		return servedSkill{}, err
 	}
+	served := servedSkill{base: found.Name + "/", frontmatter: map[string]any{}}
 	// A URI's last folder must be the name field, so a folder that differs goes before it.
-	base := found.Name
 	if found.Label != found.Name {
-		base += "/" + found.Label
+		served.base += found.Label + "/"
 	}
-	base = skillScheme + escapePath(base) + "/"
-	entry := skillEntry{URI: base + skill.FileName, Frontmatter: map[string]any{}}
 	for _, field := range found.Fields {
-		entry.Frontmatter[field.Key] = field.Value(field.Key != "name")
+		served.frontmatter[field.Key] = field.Value(field.Key != "name")
 	}
-	if description, _ := entry.Frontmatter["description"].(string); description == "" || entry.Frontmatter["name"] != found.Label {
-		return skillEntry{}, errors.New("its frontmatter needs a name and a description")
+	if description, _ := served.frontmatter["description"].(string); description == "" || served.frontmatter["name"] != found.Label {
+		return servedSkill{}, errors.New("its frontmatter needs a name and a description")
 	}
-	files, err := s.skills.SharedFiles(found)
-	if err != nil {
-		return skillEntry{}, err
-	}
+	var err error
+	served.files, err = s.skills.SharedFiles(found)
 	var total int64
-	for _, f := range files {
-		if total += f.Size; total > maxSkillBytes || len(files) > maxSkillFiles {
-			return skillEntry{}, fmt.Errorf("it has more than %d files or %d MiB", maxSkillFiles, maxSkillBytes>>20)
+	for i, f := range served.files {
+		if total += f.Size; total > maxSkillBytes || i >= maxSkillFiles {
+			return servedSkill{}, fmt.Errorf("it has more than %d files or %d MiB", maxSkillFiles, maxSkillBytes>>20)
 		}
 		if strings.EqualFold(f.Path, skill.FileName) {
-			f.Path = skill.FileName
+			served.files[i].Path = skill.FileName
 		}
-		entry.Resources = append(entry.Resources, skillResource{base + escapePath(f.Path), fmt.Sprintf("sha256:%x", f.SHA256), f.Size, f.Source})
+	}
+	return served, err
+}
+
+// entry reads every file, for its digest.
+func (s servedSkill) entry() (skillEntry, error) {
+	if err := s.files.Hash(); err != nil {
+		return skillEntry{}, err
+	}
+	uriOf := func(name string) string { return skillScheme + escapePath(s.base+name) }
+	entry := skillEntry{URI: uriOf(skill.FileName), Frontmatter: s.frontmatter}
+	for _, f := range s.files {
+		entry.Resources = append(entry.Resources, skillResource{uriOf(f.Path), fmt.Sprintf("sha256:%x", f.SHA256), f.Size})
 	}
 	return entry, nil
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"skillz/internal/skill/tree"
 )
@@ -23,17 +25,20 @@ func (s *Skill) Files() (tree.Tree, error) {
 	return files, nil
 }
 
-// SharedFiles lists the files whose contents may be given to a model. Links of
-// a skill that nobody has vouched for may lead only within it, or its plugin.
+// SharedFiles lists, without digests, the files whose contents may be given to a
+// model. Links of a skill that nobody has vouched for may lead only within it,
+// or its plugin.
 func (l *Library) SharedFiles(s *Skill) (tree.Tree, error) {
 	boundary := s.Dir()
 	if s.plugin != nil {
 		boundary = s.plugin.boundary
 	}
-	if trust, _ := l.TrustOf(s); trust == Own || trust == Approved {
-		boundary = ""
+	all, err := tree.List(s.Dir(), boundary)
+	if err != nil {
+		if trust, _ := l.TrustOf(s); trust == Own || trust == Approved {
+			all, err = tree.List(s.Dir(), "")
+		}
 	}
-	all, err := tree.Scan(s.Dir(), boundary)
 	byPath := make(map[string]tree.File, len(all))
 	for _, f := range all {
 		byPath[f.Path] = f
@@ -44,9 +49,17 @@ func (l *Library) SharedFiles(s *Skill) (tree.Tree, error) {
 		if f.Mode == fs.ModeSymlink {
 			f, found = byPath[path.Join(path.Dir(name), f.Link)]
 		}
-		if f.Path = name; found && f.Mode.IsRegular() {
+		if found && f.Mode.IsRegular() && !holdsKeys(name) && !holdsKeys(f.Source) {
+			f.Path = name
 			files = append(files, f)
 		}
 	}
 	return files, err
+}
+
+// holdsKeys reports a dotenv file, where the scripts of many skills keep their API keys.
+func holdsKeys(name string) bool {
+	name = strings.ToLower(filepath.Base(name))
+	isExample := slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name))
+	return !isExample && (strings.HasSuffix(name, ".env") || strings.HasPrefix(name, ".env."))
 }

@@ -5,6 +5,7 @@ package tree
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -55,9 +56,39 @@ func (t Tree) Digest() string {
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
 }
 
-// Scan reads all of dir. A link that leaves dir stands for what it points to,
-// which must lie within boundary unless that is empty.
+// Hash reads the files, and fills in each SHA256.
+func (t Tree) Hash() error {
+	buffer := make([]byte, 32<<10)
+	for i, f := range t {
+		if !f.Mode.IsRegular() {
+			continue
+		}
+		file, _, err := text.OpenRegular(f.Source)
+		if err != nil {
+			return err
+		}
+		hash := sha256.New()
+		_, err = io.CopyBuffer(hash, io.LimitReader(file, f.Size), buffer)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+		t[i].SHA256 = [sha256.Size]byte(hash.Sum(nil))
+	}
+	return nil
+}
+
+// Scan is List, then Hash.
 func Scan(dir, boundary string) (Tree, error) {
+	files, err := List(dir, boundary)
+	if err != nil {
+		return nil, err
+	}
+	return files, files.Hash()
+}
+
+// List finds the files of dir, and reads none. A link that leaves dir stands for
+// what it points to, which must lie within boundary unless that is empty.
+func List(dir, boundary string) (Tree, error) {
 	root, err := filepath.EvalSymlinks(dir)
 	if err == nil && boundary != "" {
 		boundary, err = filepath.EvalSymlinks(boundary)
@@ -65,7 +96,7 @@ func Scan(dir, boundary string) (Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := scanner{root: root, boundary: boundary, buffer: make([]byte, 32<<10)}
+	s := scanner{root: root, boundary: boundary}
 	if err := s.folder(root, "."); err != nil {
 		return nil, fmt.Errorf("read %s: %w", dir, err)
 	}
@@ -78,7 +109,6 @@ type scanner struct {
 	files          Tree
 	entries        int
 	bytes          int64
-	buffer         []byte
 }
 
 func (s *scanner) folder(dir, name string) error {
@@ -143,23 +173,14 @@ func (s *scanner) link(source, name string) error {
 }
 
 func (s *scanner) file(source, name string) error {
-	file, _, err := text.OpenRegular(source)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
+	info, err := os.Stat(source)
 	if err != nil {
 		return err
 	}
 	if s.bytes += info.Size(); s.bytes > MaxBytes {
 		return fmt.Errorf("a skill may hold at most %d MiB", MaxBytes>>20)
 	}
-	hash := sha256.New()
-	if _, err := io.CopyBuffer(hash, io.LimitReader(file, info.Size()), s.buffer); err != nil {
-		return err
-	}
-	f := File{Path: name, Source: source, Mode: 0o644, Size: info.Size(), SHA256: [sha256.Size]byte(hash.Sum(nil))}
+	f := File{Path: name, Source: source, Mode: 0o644, Size: info.Size()}
 	if info.Mode()&0o100 != 0 {
 		f.Mode = 0o755
 	}

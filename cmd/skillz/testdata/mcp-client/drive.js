@@ -33,6 +33,8 @@ async function eventually(what, check) {
 addSkill(PROJECT, 'review', 'name: review\ndescription: Review a change\nversion: 2\nargument-hint: "[file]"', 'Review $0.');
 write(inProject('.hcode/skills/review/refs/风格 guide.md'), '\ufeffUse tabs.\r\n');
 write(inProject('.hcode/skills/review/logo.bin'), Buffer.from([0, 255, 1]));
+write(inProject('.hcode/skills/review/.env'), 'API_KEY=secret');
+write(inProject('.hcode/skills/review/.env.example'), 'API_KEY=');
 addSkill(PROJECT, '周报', 'name: weekly\ndescription: 整理本周的工作', '写周报。');
 addSkill(PROJECT, 'deploy', 'name: deploy\ndescription: Deploy\ndisable-model-invocation: true', 'Deploy $ARGUMENTS.');
 addSkill(PROJECT, 'facts', 'description: Facts\nuser-invocable: false', 'Facts.');
@@ -170,6 +172,7 @@ const review = await call('load_skill', { name: 'review', arguments: '"a b.go"' 
 assert.equal(review.content, 'Review a b.go.');
 assert.equal((await call('load_skill', { name: 'review', file: review.files.at(-1) })).content, 'Use tabs.\r\n');
 await fails('load_skill', { name: 'review', file: '../deploy/SKILL.md' }, /has no file/);
+await fails('load_skill', { name: 'review', file: '.env' }, /has no file/);
 await fails('load_skill', { name: 'leaky', file: 'key' }, /leads out/);
 await fails('load_skill', { name: 'deploy' }, /disable-model-invocation/);
 addSkill(PROJECT, 'fresh', 'description: Fresh', 'Fresh.');
@@ -215,7 +218,7 @@ const listed = await request('skills/list', {});
 assert.deepEqual([listed.ttlMs, listed.cacheScope], [0, 'private']);
 assert.deepEqual(listed.skills.map((skill) => skill.uri), ['skill://review/SKILL.md', `skill://${encodeURI('周报')}/weekly/SKILL.md`]);
 assert.deepEqual(listed.skills[0].frontmatter, { name: 'review', description: 'Review a change', version: 2, 'argument-hint': '[file]' });
-assert.equal(listed.skills[0].resources.length, 3);
+assert.equal(listed.skills[0].resources.length, 4);
 for (const skill of listed.skills) {
   assert.deepEqual((await request('skills/get', { uri: skill.uri })).skill, skill);
   for (const { uri, digest, size } of skill.resources) {
@@ -223,7 +226,7 @@ for (const skill of listed.skills) {
     assert.deepEqual([`sha256:${sha256(bytes)}`, bytes.length], [digest, size]);
   }
 }
-for (const uri of ['skill://deploy/SKILL.md', 'skill://leaky/key', 'skill://review/../deploy/SKILL.md', 'skill://absent/SKILL.md']) {
+for (const uri of ['skill://deploy/SKILL.md', 'skill://leaky/key', 'skill://review/.env', 'skill://review/../deploy/SKILL.md', 'skill://absent/SKILL.md']) {
   await assert.rejects(request('skills/get', { uri }), invalidParams);
   await assert.rejects(read(uri), invalidParams);
 }
