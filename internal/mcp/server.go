@@ -48,6 +48,8 @@ type server struct {
 	session string
 	// named is the enum that the client last saw.
 	named atomic.Pointer[[]any]
+	// unread holds a cutPrompt for each skill whose last load was cut, by path.
+	unread sync.Map
 }
 
 // Serve answers the requests on in until it ends or ctx does.
@@ -101,7 +103,7 @@ func (s *server) answerFromFiles(next sdk.MethodHandler) sdk.MethodHandler {
 		case *sdk.ReadResourceParams:
 			return s.readResource(params.URI)
 		case *sdk.ListPromptsParams:
-			return s.listPrompts(orZero(params).Cursor), nil
+			return s.listPrompts(request.(*sdk.ListPromptsRequest)), nil
 		case *sdk.GetPromptParams:
 			return s.getPrompt(ctx, params)
 		}
@@ -113,7 +115,7 @@ func (s *server) answerFromFiles(next sdk.MethodHandler) sdk.MethodHandler {
 	}
 }
 
-// orZero stands in for parameters that a request may leave out.
+// orZero stands in for what a request may leave out.
 func orZero[Params any](params *Params) *Params {
 	if params == nil {
 		return new(Params)

@@ -43,6 +43,8 @@ func callableBy(caller skill.Caller, listing skill.Listing) []*skill.Skill {
 	return slices.DeleteFunc(listing.Skills, func(s *skill.Skill) bool { return s.Admits(caller) != nil })
 }
 
+func skillName(s *skill.Skill) string { return s.Name }
+
 func enumOf(skills []*skill.Skill) (names []any) {
 	for _, s := range skills {
 		names = append(names, s.Name)
@@ -127,8 +129,9 @@ type loadedSkill struct {
 	Context string `json:"context,omitempty"`
 	Agent   string `json:"agent,omitempty"`
 	// AllowedTools is left out until the user has approved the skill.
-	AllowedTools []string `json:"allowed_tools,omitempty"`
-	Files        []string `json:"files,omitempty"`
+	AllowedTools    []string `json:"allowed_tools,omitempty"`
+	DisallowedTools []string `json:"disallowed_tools,omitempty"`
+	Files           []string `json:"files,omitempty"`
 	More
 }
 
@@ -152,11 +155,11 @@ func (s *server) loadSkill(ctx context.Context, in loadSkillInput) (loadedSkill,
 		out.Content, out.More, err = clipFrom(string(data), in.Offset)
 		return out, err
 	}
-	rendered, err := s.render(ctx, found, skill.ByModel, in.Arguments)
+	rendered, err := s.renderOnce(ctx, found, in)
 	if err != nil {
 		return out, err
 	}
-	out.Context, out.Agent, out.Notice = rendered.Context, rendered.Agent, notice(rendered)
+	out.Context, out.Agent, out.DisallowedTools, out.Notice = rendered.Context, rendered.Agent, rendered.DisallowedTools, notice(rendered)
 	if rendered.Trusted {
 		out.AllowedTools = rendered.AllowedTools
 	}
@@ -172,6 +175,28 @@ func (s *server) loadSkill(ctx context.Context, in loadSkillInput) (loadedSkill,
 	}
 	out.Content, out.More, err = clipFrom(rendered.Prompt, in.Offset)
 	return out, err
+}
+
+// cutPrompt is a prompt too long for one result, and what it was made from.
+type cutPrompt struct {
+	body, arguments string
+	rendered        skill.Rendered
+}
+
+// renderOnce gives the later parts of a long prompt from the rendering that gave
+// the first. Run again, its commands would repeat their effects and move the text.
+func (s *server) renderOnce(ctx context.Context, found *skill.Skill, in loadSkillInput) (skill.Rendered, error) {
+	last, _ := s.unread.Load(found.Path)
+	if cut, ok := last.(cutPrompt); ok && in.Offset > 0 && cut.body == found.Body && cut.arguments == in.Arguments {
+		return cut.rendered, nil
+	}
+	rendered, err := s.render(ctx, found, skill.ByModel, in.Arguments)
+	if len(rendered.Prompt) > MaxResult {
+		s.unread.Store(found.Path, cutPrompt{found.Body, in.Arguments, rendered})
+	} else {
+		s.unread.Delete(found.Path)
+	}
+	return rendered, err
 }
 
 func (s *server) readSkillFile(from *skill.Skill, name string) ([]byte, error) {
@@ -198,42 +223,4 @@ func notice(r skill.Rendered) string {
 		return ""
 	}
 	return "This skill's !`commands` were not run, and appear as written: the user has not approved it with 'skillz skill trust'."
-}
-
-const promptArgument = "arguments"
-
-func (s *server) listPrompts(cursor string) *sdk.ListPromptsResult {
-	result := &sdk.ListPromptsResult{Cacheable: uncached(), Prompts: []*sdk.Prompt{}}
-	var skills []*skill.Skill
-	skills, result.NextCursor = after(cursor, callableBy(skill.ByUser, s.skills.List()), listPageSize, skillName)
-	for _, s := range skills {
-		result.Prompts = append(result.Prompts, &sdk.Prompt{
-			Name: s.Name, Description: skill.Shorten(s.Description, maxDescription),
-			Arguments: []*sdk.PromptArgument{{Name: promptArgument, Description: s.ArgumentHint}},
-		})
-	}
-	return result
-}
-
-func skillName(s *skill.Skill) string { return s.Name }
-
-func (s *server) getPrompt(ctx context.Context, params *sdk.GetPromptParams) (*sdk.GetPromptResult, error) {
-	for name := range params.Arguments {
-		if name != promptArgument {
-			return nil, fault.Usagef("unknown argument %q; give them all as one string, %q", name, promptArgument)
-		}
-	}
-	found, err := s.skills.Find(params.Name)
-	if err != nil {
-		return nil, err
-	}
-	rendered, err := s.render(ctx, found, skill.ByUser, params.Arguments[promptArgument])
-	if err != nil {
-		return nil, err
-	}
-	message := strings.TrimSpace(notice(rendered) + "\n\n" + rendered.Message())
-	return &sdk.GetPromptResult{
-		Description: skill.Shorten(found.Description, maxDescription),
-		Messages:    []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: message}}},
-	}, nil
 }

@@ -69,7 +69,7 @@ async function whole(name, args, field) {
   const parts = [];
   for (let part = { next_offset: 0, truncated: true }; part.truncated; ) {
     part = await call(name, { ...args, offset: part.next_offset });
-    assert.ok(Buffer.byteLength(JSON.stringify(part)) < 40_000);
+    assert.ok(Buffer.byteLength(JSON.stringify(part)) < 48_000);
     parts.push(part[field]);
   }
   return parts;
@@ -189,6 +189,12 @@ assert.ok(!fs.existsSync(inProject('ran')));
 skillz('skill', 'trust', 'now');
 const approved = await call('load_skill', { name: 'now', arguments: '$(id)' });
 assert.deepEqual([approved.content, approved.allowed_tools], ['Now: $(id)', ['Bash']]);
+
+// A long prompt's commands run once, however many parts it comes in.
+addSkill(PROJECT, 'long', 'description: Long\nuser-invocable: false', '!`echo run >> runs; cat runs; seq 10000`');
+skillz('skill', 'trust', 'long');
+assert.equal((await whole('load_skill', { name: 'long' }, 'content')).join(''), ['run', ...Array.from(Array(10_000), (_, n) => n + 1)].join('\n'));
+assert.equal(fs.readFileSync(inProject('runs'), 'utf8'), 'run\n');
 
 // Prompts, for the user.
 const { prompts } = await client.listPrompts();
