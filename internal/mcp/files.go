@@ -142,15 +142,19 @@ func (s *server) listFiles(_ context.Context, in listFilesInput) (fileList, erro
 			return fileList{}, err
 		}
 	}
-	listing := s.store.Walk(store.Key(in.Type))
+	all, listErr := s.names.under(store.Key(in.Type))
+	if len(all) == 0 && listErr != nil {
+		return fileList{}, listErr
+	}
 	found := newPage[listedFile](in.Window, 100)
-	keys := listing.Files[:min(len(listing.Files), found.end())]
+	found.passed = min(len(all), found.skip)
+	keys := all[found.passed:min(len(all), found.end())]
 	infos, err := s.store.StatAll(keys)
 	for i, info := range infos {
 		if !found.add(listedFile{keys[i].Type(), keys[i].Slug(), info.Size, info.ModTime().Format(time.RFC3339)}) {
 			break
 		}
 	}
-	found.more.noteUnread(errors.Join(listing.Err, err))
-	return fileList{s.store.Root(), found.items, len(listing.Files), found.more}, nil
+	found.more.noteUnread(errors.Join(listErr, err))
+	return fileList{s.store.Root(), found.items, len(all), found.more}, nil
 }

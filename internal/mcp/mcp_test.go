@@ -3,10 +3,16 @@ package mcp
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"skillz/store"
 )
 
 func TestCursorsVisitEveryItemOnce(t *testing.T) {
@@ -19,6 +25,24 @@ func TestCursorsVisitEveryItemOnce(t *testing.T) {
 	}
 	if !slices.Equal(seen, items) {
 		t.Errorf("got %q", seen)
+	}
+}
+
+func TestNamesFollowTheFiles(t *testing.T) {
+	s := store.New(t.TempDir())
+	names := newNames(s)
+	for _, key := range []store.Key{"a/x", "a-b/x", "a.txt", "a/y/z", "a/y.md", "a/y0", "a/y/a"} {
+		path := s.Path(key)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666)); err != nil {
+			t.Fatal(err)
+		}
+		// At once, and when the stamps have settled and are remembered.
+		for _, wait := range []time.Duration{0, store.Tick + 10*time.Millisecond, 0} {
+			time.Sleep(wait)
+			if got, err := names.under(""); err != nil || !slices.Equal(got, s.Walk("").Files) {
+				t.Fatalf("after %s: got %q, %v", key, got, err)
+			}
+		}
 	}
 }
 

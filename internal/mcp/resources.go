@@ -56,14 +56,18 @@ func listTemplates() *sdk.ListResourceTemplatesResult {
 	}}
 }
 
-func (s *server) listResources(cursor string) *sdk.ListResourcesResult {
+func (s *server) listResources(cursor string) (*sdk.ListResourcesResult, error) {
+	keys, err := s.names.under("")
+	// The result has no place for a note, but a failure must not pass for an empty store.
+	if len(keys) == 0 && err != nil {
+		return nil, err
+	}
 	result := &sdk.ListResourcesResult{Cacheable: uncached(), Resources: []*sdk.Resource{}}
-	var keys []store.Key
-	keys, result.NextCursor = after(cursor, s.store.Walk("").Files, listPageSize, func(key store.Key) string { return string(key) })
+	keys, result.NextCursor = after(cursor, keys, listPageSize, func(key store.Key) string { return string(key) })
 	for _, key := range keys {
 		result.Resources = append(result.Resources, &sdk.Resource{URI: storeURI(key), Name: string(key)})
 	}
-	return result
+	return result, nil
 }
 
 func (s *server) readResource(uri string) (*sdk.ReadResourceResult, error) {

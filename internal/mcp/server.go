@@ -42,6 +42,7 @@ type server struct {
 	Config
 	sdk    *sdk.Server
 	store  *store.Store
+	names  *names
 	index  *indexsync.Index
 	skills *skill.Library
 	// session stands in for the host's, which the protocol does not tell.
@@ -55,7 +56,7 @@ type server struct {
 // Serve answers the requests on in until it ends or ctx does.
 func Serve(ctx context.Context, config Config, in io.Reader, out io.Writer) error {
 	s := &server{Config: config, store: store.Locate(config.Getenv, config.Dir), skills: skill.NewLibrary(config.Dir, config.Getenv)}
-	s.session, s.index = s.skills.SessionID(), indexsync.New(s.store)
+	s.session, s.names, s.index = s.skills.SessionID(), newNames(s.store), indexsync.New(s.store)
 	s.index.Warn = func(err error) { s.Warnf("%v", err) }
 	defer s.index.Close()
 	ctx, stop := context.WithCancel(ctx)
@@ -99,7 +100,7 @@ func (s *server) answerFromFiles(next sdk.MethodHandler) sdk.MethodHandler {
 		case *sdk.ListResourceTemplatesParams:
 			return listTemplates(), nil
 		case *sdk.ListResourcesParams:
-			return s.listResources(orZero(params).Cursor), nil
+			return s.listResources(orZero(params).Cursor)
 		case *sdk.ReadResourceParams:
 			return s.readResource(params.URI)
 		case *sdk.ListPromptsParams:
