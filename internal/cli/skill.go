@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -84,6 +85,7 @@ func (a *app) skillListCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "include the skills that another of the same name hides")
 	cmd.RunE = a.withLibrary(func(_ *cobra.Command, library *skill.Library, _ []string) error {
+		debug.SetGCPercent(400) // A listing stays live to the end, so collecting gains little.
 		listing := library.List()
 		a.warnOf(listing.Problems)
 		skills := listing.Skills
@@ -93,11 +95,11 @@ func (a *app) skillListCommand() *cobra.Command {
 		if !*asJSON {
 			return a.printSkills(skills)
 		}
-		entries := make([]skill.Entry, len(skills))
-		for i, s := range skills {
-			entries[i] = s.Entry()
+		lines, err := skill.JSONLines(skills)
+		if err == nil {
+			_, err = a.Stdout.Write(lines)
 		}
-		return printJSON(a, entries...)
+		return err
 	})
 	return cmd
 }

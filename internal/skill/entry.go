@@ -3,9 +3,11 @@ package skill
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"strings"
 
+	"skillz/internal/parallel"
 	"skillz/internal/skill/frontmatter"
 	"skillz/internal/skill/prompt"
 )
@@ -99,6 +101,7 @@ func (e Entry) MarshalJSON() ([]byte, error) {
 	if err := encoder.Encode(fixed(e)); err != nil {
 		return nil, err
 	}
+	out.Truncate(out.Len() - len("\n"))
 	others := map[string]any{}
 	for _, field := range e.fields {
 		if !strings.Contains(taken, " "+frontmatter.Fold(field.Key)+" ") {
@@ -108,9 +111,21 @@ func (e Entry) MarshalJSON() ([]byte, error) {
 	if len(others) == 0 {
 		return out.Bytes(), nil
 	}
-	out.Truncate(out.Len() - len("}\n"))
+	out.Truncate(out.Len() - len("}"))
 	joint := out.Len()
 	err := encoder.Encode(others)
 	out.Bytes()[joint] = ','
-	return out.Bytes(), err
+	return bytes.TrimSpace(out.Bytes()), err
+}
+
+// JSONLines returns each skill's Entry, one to a line. A json.Encoder would use
+// one core, and parse each line again.
+func JSONLines(skills []*Skill) ([]byte, error) {
+	lines, failures := make([][]byte, len(skills)+1), make([]error, len(skills))
+	parallel.Spans(len(skills), 16, func(from, to int) {
+		for i := from; i < to; i++ {
+			lines[i], failures[i] = skills[i].Entry().MarshalJSON()
+		}
+	})
+	return bytes.Join(lines, []byte("\n")), errors.Join(failures...)
 }

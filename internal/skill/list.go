@@ -90,12 +90,12 @@ func shadowing(s *Skill) []Problem {
 	return []Problem{{s.Path, 1, Warning, s.Name + " is shadowed by " + s.ShadowedBy}}
 }
 
-// inParallel calls do for each skill on every core, and returns the results in order.
-func inParallel[Result any](skills []*Skill, do func(*Skill) Result) []Result {
-	results := make([]Result, len(skills))
-	parallel.Spans(len(skills), 16, func(from, to int) {
+// inParallel calls do for each item on every core, and returns the results in order.
+func inParallel[Item, Result any](items []Item, do func(Item) Result) []Result {
+	results := make([]Result, len(items))
+	parallel.Spans(len(items), 16, func(from, to int) {
 		for i := from; i < to; i++ {
-			results[i] = do(skills[i])
+			results[i] = do(items[i])
 		}
 	})
 	return results

@@ -60,16 +60,12 @@ func (s *Skill) Dir() string { return filepath.Dir(s.Path) }
 
 // Load reads the skill in dir, wherever that is.
 func Load(dir string) (*Skill, error) {
-	path, _ := skillFile(dir)
-	s := &Skill{Name: filepath.Base(dir), Path: cmp.Or(path, filepath.Join(dir, FileName))}
+	s := &Skill{Name: filepath.Base(dir), Path: cmp.Or(skillFile(dir).path, filepath.Join(dir, FileName))}
 	return s, s.load(true)
 }
 
 // IsFolder reports whether dir holds a SKILL.md.
-func IsFolder(dir string) bool {
-	path, _ := skillFile(dir)
-	return path != ""
-}
+func IsFolder(dir string) bool { return skillFile(dir).path != "" }
 
 // load reads the skill's file: all of it, or only as much as describes it.
 // Its errors are of type Problem.

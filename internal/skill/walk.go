@@ -56,8 +56,9 @@ func (w *walker) walk(r root, depth int) {
 	for level := []folder{top}; len(level) > 0 && depth > 0; depth-- {
 		var next []folder
 		for _, parent := range level {
-			for _, child := range w.subfolders(r, parent) {
-				if !w.add(r, child.path) {
+			children := w.subfolders(r, parent)
+			for i, file := range inParallel(children, func(child folder) entryFile { return skillFile(child.path) }) {
+				if child := children[i]; !w.addFile(r, child.path, file) {
 					next = append(next, child)
 				}
 			}
@@ -118,15 +119,16 @@ func (w *walker) allowed(r root, path, resolved string) bool {
 }
 
 // add notes the skill in dir, and reports whether there is one.
-func (w *walker) add(r root, dir string) bool {
-	path, isLink := skillFile(dir)
-	if path == "" {
+func (w *walker) add(r root, dir string) bool { return w.addFile(r, dir, skillFile(dir)) }
+
+func (w *walker) addFile(r root, dir string, file entryFile) bool {
+	if file.path == "" {
 		return false
 	}
-	if isLink && !w.allowedFile(r, path) {
+	if file.isLink && !w.allowedFile(r, file.path) {
 		return true
 	}
-	s := &Skill{Name: filepath.Base(dir), Path: path, Scope: r.scope, plugin: r.plugin}
+	s := &Skill{Name: filepath.Base(dir), Path: file.path, Scope: r.scope, plugin: r.plugin}
 	if r.plugin != nil {
 		s.Name = r.plugin.name + ":" + s.Name
 	}
@@ -148,19 +150,24 @@ func (w *walker) allowedFile(r root, path string) bool {
 	return w.allowed(r, path, resolved)
 }
 
-// skillFile returns the path of dir's SKILL.md, or "".
-func skillFile(dir string) (path string, isLink bool) {
-	path = dir + string(filepath.Separator) + FileName
+// entryFile is a folder's SKILL.md. Its path is empty when there is none.
+type entryFile struct {
+	path   string
+	isLink bool
+}
+
+func skillFile(dir string) entryFile {
+	path := dir + string(filepath.Separator) + FileName
 	if info, err := os.Lstat(path); err == nil {
-		return path, info.Mode()&fs.ModeSymlink != 0
+		return entryFile{path, info.Mode()&fs.ModeSymlink != 0}
 	}
 	entries, _ := os.ReadDir(dir) // The walk reports a folder that it cannot read.
 	for _, entry := range entries {
 		if strings.EqualFold(entry.Name(), FileName) && !entry.IsDir() {
-			return filepath.Join(dir, entry.Name()), entry.Type()&fs.ModeSymlink != 0
+			return entryFile{filepath.Join(dir, entry.Name()), entry.Type()&fs.ModeSymlink != 0}
 		}
 	}
-	return "", false
+	return entryFile{}
 }
 
 // Below finds, without reading them, the skill that dir is or those that it holds.
