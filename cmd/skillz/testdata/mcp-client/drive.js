@@ -69,7 +69,7 @@ async function whole(name, args, field) {
   const parts = [];
   for (let part = { next_offset: 0, truncated: true }; part.truncated; ) {
     part = await call(name, { ...args, offset: part.next_offset });
-    assert.ok(Buffer.byteLength(JSON.stringify(part)) < 48_000);
+    assert.ok(Buffer.byteLength(JSON.stringify(part)) < 40_000);
     parts.push(part[field]);
   }
   return parts;
