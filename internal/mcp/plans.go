@@ -87,7 +87,7 @@ type updatePlanInput struct {
 	Plan   string `json:"plan,omitempty" jsonschema:"the plan's id; needed when there are several"`
 	Action string `json:"action"`
 	Text   string `json:"text,omitempty" jsonschema:"for every action but phase"`
-	Phase  string `json:"phase,omitempty" jsonschema:"for phase: its number"`
+	Phase  string `json:"phase,omitempty" jsonschema:"for phase: its number, as a string"`
 	Status string `json:"status,omitempty"`
 	Tried  string `json:"tried,omitempty" jsonschema:"for error: the attempt that failed"`
 }

@@ -107,6 +107,8 @@ func (s *server) answerFromFiles(next sdk.MethodHandler) sdk.MethodHandler {
 			return s.listPrompts(request.(*sdk.ListPromptsRequest)), nil
 		case *sdk.GetPromptParams:
 			return s.getPrompt(ctx, params)
+		case *sdk.CallToolParamsRaw:
+			params.Arguments = withoutNulls(params.Arguments)
 		}
 		result, err = next(ctx, method, request)
 		if tools, ok := result.(*sdk.ListToolsResult); ok && err == nil {

@@ -3,6 +3,8 @@ package mcp
 import (
 	"context"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -204,7 +206,9 @@ func (s *server) readSkillFile(from *skill.Skill, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(files, func(f tree.File) bool { return f.Path == strings.TrimPrefix(name, "./") })
+	// A prompt may name the file by way of the skill's folder.
+	within := path.Clean(strings.TrimPrefix(filepath.ToSlash(name), filepath.ToSlash(from.Dir())+"/"))
+	i := slices.IndexFunc(files, func(f tree.File) bool { return f.Path == within })
 	if i < 0 {
 		return nil, fault.Missf("skill %s has no file %q", from.Name, name)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -71,6 +72,17 @@ func addTool[In, Out any](server *sdk.Server, t tool, run func(context.Context, 
 			Content: []sdk.Content{&sdk.TextContent{Text: encoded.String()}}, StructuredContent: json.RawMessage(encoded.Bytes()),
 		}, nil, err
 	})
+}
+
+// withoutNulls drops the parameters that are null, which is how many models and clients leave one out.
+func withoutNulls(arguments json.RawMessage) json.RawMessage {
+	var values map[string]json.RawMessage
+	if !bytes.Contains(arguments, []byte("null")) || json.Unmarshal(arguments, &values) != nil {
+		return arguments
+	}
+	maps.DeleteFunc(values, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+	kept, _ := json.Marshal(values) // They were JSON a moment ago.
+	return kept
 }
 
 func schemaOf[T any]() *jsonschema.Schema {

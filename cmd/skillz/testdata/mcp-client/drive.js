@@ -99,7 +99,7 @@ const saved = await call('save_file', { ...todo, content: 'cut the <release>\n�
 assert.equal(skillz('get', 'note', 'todo'), 'cut the <release>\n回滚方案\n');
 const first = await call('get_file', todo);
 assert.equal(first.sha256, sha256(first.content));
-assert.equal((await call('get_file', { ...todo, line: 2 })).content, '回滚方案\n');
+assert.equal((await call('get_file', { ...todo, line: 2, offset: null })).content, '回滚方案\n');
 assert.deepEqual((await call('search_files', { query: '回滚' })).hits, [{ kind: 'body', ...todo, line: 2, text: '回滚方案' }]);
 assert.deepEqual(slugs(await call('search_files', { query: 'CUT.*SE>', mode: 'regex', ignore_case: true, since: '1d' })), ['todo']);
 assert.deepEqual(slugs(await call('search_files', { query: 'how are releases cut?', mode: 'rank' })), ['todo']);
@@ -140,6 +140,7 @@ await fails('get_file', { type: '..', slug: '.hcode/skills/facts/SKILL.md' }, /n
 await fails('get_file', { ...todo, offset: 999 }, /ends before/);
 await fails('save_file', { type: 'note', slug: '../x', content: '' }, /must not/);
 await fails('save_file', todo, /content/);
+await fails('save_file', { ...todo, content: null }, /content/);
 await fails('search_files', { query: '(', mode: 'regex' }, /\(/);
 await fails('search_files', { query: 'a', limit: -1 }, /limit/);
 await assert.rejects(client.callTool({ name: 'trust_skill', arguments: {} }), invalidParams);
@@ -171,6 +172,7 @@ assert.equal((await call('search_skills', { query: '本周工作' })).skills[0].
 const review = await call('load_skill', { name: 'review', arguments: '"a b.go"' });
 assert.equal(review.content, 'Review a b.go.');
 assert.equal((await call('load_skill', { name: 'review', file: review.files.at(-1) })).content, 'Use tabs.\r\n');
+assert.equal((await call('load_skill', { name: 'review', file: `${review.dir}/.env.example` })).content, 'API_KEY=');
 await fails('load_skill', { name: 'review', file: '../deploy/SKILL.md' }, /has no file/);
 await fails('load_skill', { name: 'review', file: '.env' }, /has no file/);
 await fails('load_skill', { name: 'leaky', file: 'key' }, /leads out/);
