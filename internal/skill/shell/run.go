@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -67,8 +66,9 @@ func (r Runner) Run(ctx context.Context, script Script) (string, error) {
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		last := out.cutLastCommand()
-		if script.Kind == PowerShell || strings.HasSuffix(strings.TrimSpace(script.Text), ")") {
-			last = lastCommand(script.Text)
+		// Bash does not report what ran in a subshell, nor PowerShell anything.
+		if written, grouped := lastCommand(script.Text); grouped || script.Kind == PowerShell {
+			last = written
 		}
 		if exit.ExitCode() != 1 || !answersNo(last) {
 			return "", ExitError{exit.ExitCode(), strings.ReplaceAll(trim(out.tail), bashPrelude, "")}
@@ -103,29 +103,6 @@ func (r Runner) command(script Script) ([]string, error) {
 		program, err = exec.LookPath("powershell")
 	}
 	return []string{program, "-NoProfile", "-NonInteractive", "-Command", powerShellPrelude + script.Text + powerShellEpilogue}, err
-}
-
-func lastCommand(script string) string {
-	script = strings.TrimRight(script, ") \t\n;")
-	return script[strings.LastIndexAny(script, "|;&(\n")+1:]
-}
-
-// answersNo reports whether exit status 1 from the command means "no" and not "failed".
-func answersNo(command string) bool {
-	words := strings.Fields(command)
-	for len(words) > 0 && (strings.Contains(words[0], "=") || words[0] == "command" || words[0] == "env") {
-		words = words[1:]
-	}
-	if len(words) == 0 {
-		return false
-	}
-	switch strings.TrimSuffix(path.Base(words[0]), ".exe") {
-	case "grep", "egrep", "fgrep", "rg", "findstr", "find", "diff", "cmp", "test", "[", "[[":
-		return true
-	case "git":
-		return slices.Contains(words, "diff") || slices.Contains(words, "grep")
-	}
-	return false
 }
 
 // output keeps the start and the end of what a command prints.

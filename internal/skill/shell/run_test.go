@@ -27,6 +27,11 @@ func TestRun(t *testing.T) {
 		{`[ a = b ]`, "", ""},
 		{`(cd . && grep x /dev/null)`, "", ""},
 		{`echo a > a; diff a /dev/null`, "1d0\n< a", ""},
+		{`grep x $(echo /dev/null)`, "", ""},
+		{`diff <(echo a) <(true)`, "1d0\n< a", ""},
+		{`(cd .; grep "a|b)" $(echo /dev/null) 2>&1)`, "", ""},
+		{`(true) && test -f absent && echo $(date)`, "", ""},
+		{`test -d .; (false)`, "", "exit status 1"},
 		{`grep x absent`, "", "exit status 2: grep: absent"},
 		{`grep x /dev/null; false`, "", "exit status 1"},
 		{`test -d . && cat absent`, "", "exit status 1: cat: absent"},
@@ -35,6 +40,20 @@ func TestRun(t *testing.T) {
 		got, err := bash(t, t.TempDir(), test.script, time.Minute)
 		if got != test.want || (err == nil) != (test.failure == "") || err != nil && !strings.HasPrefix(err.Error(), test.failure) {
 			t.Errorf("%s: got %q, %v; want %q, %q", test.script, got, err, test.want, test.failure)
+		}
+	}
+}
+
+func TestAnswersNo(t *testing.T) {
+	for script, want := range map[string]bool{
+		`git -C dir --no-pager diff --quiet`: true,
+		`git checkout diff`:                  false,
+		`cd src; rg "a|b" (Get-Item x)`:      true,
+		`& findstr.exe x y 2>&1`:             true,
+		`rg x | node check.js`:               false,
+	} {
+		if command, _ := lastCommand(script); answersNo(command) != want {
+			t.Errorf("%s: ends with %q; want %t", script, command, want)
 		}
 	}
 }
