@@ -159,7 +159,7 @@ func (a *app) skillShowCommand() *cobra.Command {
 			out.linef("description: %s", s.Description)
 			for _, field := range s.Fields {
 				if field.Key != "description" && field.Key != "name" {
-					out.linef("%s: %s", field.Key, field.Text())
+					out.linef("%s: %s", field.Key, field.Display())
 				}
 			}
 			printContents(out, details)

@@ -64,9 +64,10 @@ func (n *names) read(key store.Key) (folderNames, error) {
 	}
 	listed := folderNames{stamp: info.Stamp()}
 	err = folder.List(func(name string, kind store.Kind) {
-		if kind == store.File {
+		switch kind {
+		case store.File:
 			listed.files = append(listed.files, key.Join(name))
-		} else if kind == store.Dir {
+		case store.Dir:
 			listed.subfolders = append(listed.subfolders, key.Join(name)+"/")
 		}
 	})

@@ -59,6 +59,18 @@ func (f Field) Text() string {
 	return strings.Join(scalars(node, nil), " ")
 }
 
+// Display is Text, except that a mapping or a list keeps its shape, on one line.
+func (f Field) Display() string {
+	if f.IsText() || target(f.value).Style&yaml.FlowStyle != 0 {
+		return f.Text()
+	}
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(f.Value(true)) // Value gives only what encodes.
+	return strings.TrimSpace(line.String())
+}
+
 func isNull(node *yaml.Node) bool {
 	return node.Style == 0 && (node.Value == "~" || strings.EqualFold(node.Value, "null"))
 }
