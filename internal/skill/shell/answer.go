@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // lastCommand returns the command that a script of either shell ends with, and
@@ -37,6 +39,10 @@ func lastCommand(script string) (command string, grouped bool) {
 
 // answersNo reports whether exit status 1 from the command means "no" and not "failed".
 func answersNo(command string) bool {
+	// An assignment has the status of the command that it captures.
+	if name, captured, ok := strings.Cut(command, "=$("); ok && syntax.ValidName(name) {
+		command, _ = lastCommand(captured)
+	}
 	words := strings.Fields(command)
 	for len(words) > 0 && (strings.Contains(words[0], "=") || slices.Contains([]string{"command", "env", "&"}, words[0])) {
 		words = words[1:]

@@ -31,6 +31,7 @@ func TestRun(t *testing.T) {
 		{`diff <(echo a) <(true)`, "1d0\n< a", ""},
 		{`(cd .; grep "a|b)" $(echo /dev/null) 2>&1)`, "", ""},
 		{`(true) && test -f absent && echo $(date)`, "", ""},
+		{`x=$(echo a | grep b) && echo "$x"`, "", ""},
 		{`test -d .; (false)`, "", "exit status 1"},
 		{`grep x absent`, "", "exit status 2: grep: absent"},
 		{`grep x /dev/null; false`, "", "exit status 1"},
