@@ -30,9 +30,9 @@ func (l *Library) List() Listing { return l.list(false) }
 // ListWhole is List with the skills' bodies.
 func (l *Library) ListWhole() Listing { return l.list(true) }
 
-func (l *Library) walkAll() *walker {
+func (l *Library) walkAll(peeks bool) *walker {
 	plugins, problems := l.pluginRoots()
-	w := &walker{problems: problems}
+	w := &walker{peeks: peeks, problems: problems}
 	for _, r := range append(l.roots(), plugins...) {
 		w.walk(r, maxDepth)
 	}
@@ -42,7 +42,7 @@ func (l *Library) walkAll() *walker {
 // Names lists what can be called, without reading any skill.
 func (l *Library) Names() []string {
 	var names []string
-	for _, s := range l.walkAll().skills {
+	for _, s := range l.walkAll(false).skills {
 		names = append(names, s.Name)
 	}
 	slices.Sort(names)
@@ -50,7 +50,7 @@ func (l *Library) Names() []string {
 }
 
 func (l *Library) list(whole bool) Listing {
-	w := l.walkAll()
+	w := l.walkAll(!whole)
 	listing := Listing{Problems: w.problems}
 	errs := inParallel(w.skills, func(s *Skill) error { return s.load(whole) })
 	// A broken skill keeps its name, or a typo would quietly call another in its place.

@@ -52,6 +52,7 @@ type Skill struct {
 	BodyLine int
 
 	plugin *plugin
+	head   []byte // The start of the file, when the walk read it.
 	raw    []byte // The whole file, when it was read.
 }
 
@@ -77,6 +78,10 @@ func (s *Skill) load(whole bool) error {
 }
 
 func (s *Skill) read(whole bool) error {
+	// Without fields, what looked like the header's end may be the start of a misplaced one.
+	if end := headerEnd(s.head); !whole && end > 0 && s.parse(s.head[:end]) == nil && len(s.Fields) > 0 && s.Description != "" {
+		return nil
+	}
 	file, size, err := text.OpenRegular(s.Path)
 	if err != nil {
 		return err
@@ -84,14 +89,6 @@ func (s *Skill) read(whole bool) error {
 	defer file.Close()
 	if size > MaxFileSize {
 		return fmt.Errorf("the file is larger than %d MiB; move the detail into files beside it", MaxFileSize>>20)
-	}
-	if !whole && size > headSize {
-		var head [headSize]byte
-		n, _ := file.ReadAt(head[:], 0) // The full read below reports any error.
-		// Without fields, what looked like the header's end may be the start of a misplaced one.
-		if end := headerEnd(head[:n]); end > 0 && s.parse(head[:end]) == nil && len(s.Fields) > 0 && s.Description != "" {
-			return nil
-		}
 	}
 	s.raw = make([]byte, size)
 	if _, err := io.ReadFull(file, s.raw); err != nil {

@@ -33,7 +33,7 @@ func (l *Library) Validate(paths []string, strict bool) (int, []Problem, error) 
 	if len(paths) == 0 && IsFolder(l.dir) {
 		paths = []string{"."}
 	} else if len(paths) == 0 {
-		w = *l.walkAll()
+		w = *l.walkAll(false)
 	}
 	for _, path := range paths {
 		skills, problems, err := l.skillsAt(path)

@@ -21,9 +21,11 @@ const (
 	maxSourceDepth = 8
 )
 
-// walker finds skills without reading them. It visits a real folder once,
+// walker finds skills without parsing them. It visits a real folder once,
 // whatever links lead to it.
 type walker struct {
+	// peeks has it read the start of each file, which for a listing is as a rule enough.
+	peeks    bool
 	visited  map[string]bool
 	skills   []*Skill
 	problems []Problem
@@ -57,7 +59,7 @@ func (w *walker) walk(r root, depth int) {
 		var next []folder
 		for _, parent := range level {
 			children := w.subfolders(r, parent)
-			for i, file := range inParallel(children, func(child folder) entryFile { return skillFile(child.path) }) {
+			for i, file := range inParallel(children, w.look) {
 				if child := children[i]; !w.addFile(r, child.path, file) {
 					next = append(next, child)
 				}
@@ -128,7 +130,7 @@ func (w *walker) addFile(r root, dir string, file entryFile) bool {
 	if file.isLink && !w.allowedFile(r, file.path) {
 		return true
 	}
-	s := &Skill{Name: filepath.Base(dir), Path: file.path, Scope: r.scope, plugin: r.plugin}
+	s := &Skill{Name: filepath.Base(dir), Path: file.path, Scope: r.scope, plugin: r.plugin, head: file.head}
 	if r.plugin != nil {
 		s.Name = r.plugin.name + ":" + s.Name
 	}
@@ -154,17 +156,28 @@ func (w *walker) allowedFile(r root, path string) bool {
 type entryFile struct {
 	path   string
 	isLink bool
+	head   []byte
+}
+
+func (w *walker) look(in folder) entryFile {
+	if w.peeks {
+		path := in.path + string(filepath.Separator) + FileName
+		if head := peek(path); head != nil {
+			return entryFile{path: path, head: head}
+		}
+	}
+	return skillFile(in.path)
 }
 
 func skillFile(dir string) entryFile {
 	path := dir + string(filepath.Separator) + FileName
 	if info, err := os.Lstat(path); err == nil {
-		return entryFile{path, info.Mode()&fs.ModeSymlink != 0}
+		return entryFile{path: path, isLink: info.Mode()&fs.ModeSymlink != 0}
 	}
 	entries, _ := os.ReadDir(dir) // The walk reports a folder that it cannot read.
 	for _, entry := range entries {
 		if strings.EqualFold(entry.Name(), FileName) && !entry.IsDir() {
-			return entryFile{filepath.Join(dir, entry.Name()), entry.Type()&fs.ModeSymlink != 0}
+			return entryFile{path: filepath.Join(dir, entry.Name()), isLink: entry.Type()&fs.ModeSymlink != 0}
 		}
 	}
 	return entryFile{}
