@@ -154,6 +154,9 @@ func (s *syncer) plan(w *fts.Writer, items []Item) ([]update, error) {
 	var updates []update
 	for i, size := 0, int64(0); i < len(items) && size < batchBytes; i++ {
 		u := update{Item: items[i], info: infos[i], settled: infos[i].Settled(now)}
+		if u.alias && !s.surprised {
+			u.info = store.Info{}
+		}
 		if u.old, err = w.Entry(u.Key); err == nil && u.old.Kind == store.File {
 			u.oldHash, err = w.Hash(u.old.ID)
 		}

@@ -32,6 +32,8 @@ type Item struct {
 	Key   store.Key
 	State State
 	Size  int64
+	// alias marks a name that is in no listing, though a stat finds something under it.
+	alias bool
 }
 
 // IsFile reports whether there is a file under the key, which a search must read itself.

@@ -1,7 +1,9 @@
 package indexsync
 
 import (
-	"errors"
+	"cmp"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,30 +21,61 @@ type sweeper struct {
 	now   time.Time
 	tasks *parallel.Tasks
 
-	mutex   sync.Mutex
-	backlog Backlog
-	visited map[store.Key]bool
+	mutex    sync.Mutex
+	backlog  Backlog
+	visited  map[store.Key]bool
+	unlisted map[store.Key]Item
 }
 
 func sweep(s *store.Store, known map[store.Key]*fts.Folder, under store.Key) *Backlog {
-	w := &sweeper{store: s, known: known, now: time.Now(), visited: map[store.Key]bool{}}
+	w := &sweeper{store: s, known: known, now: time.Now(), visited: map[store.Key]bool{}, unlisted: map[store.Key]Item{}}
 	parallel.Run(func(tasks *parallel.Tasks) {
 		w.tasks = tasks
 		folder, err := s.OpenFolder(under)
 		w.visit(under, folder, err)
 	})
-	for key, folder := range known {
-		if w.visited[key] {
+	w.addMissing()
+	return &w.backlog
+}
+
+// addMissing adds the entries that no listing led to. Where names ignore letter
+// case, a stat still finds such a file under its old name, so listings overrule stats.
+func (w *sweeper) addMissing() {
+	missing := slices.Collect(maps.Values(w.unlisted))
+	for key, folder := range w.known {
+		if w.visited[key] && !w.isUnlisted(key) {
 			continue
 		}
 		w.backlog.setListed(key, 0)
 		for _, chunk := range folder.Chunks {
 			for entry := range chunk.Entries() {
-				w.backlog.Items = append(w.backlog.Items, gone(key, entry))
+				missing = append(missing, gone(key, entry))
 			}
 		}
 	}
-	return &w.backlog
+	if len(missing) == 0 {
+		return
+	}
+	slices.SortFunc(missing, func(a, b Item) int { return cmp.Compare(a.Key, b.Key) })
+	missing = slices.Compact(missing)
+	keys := make([]store.Key, len(missing))
+	for i, item := range missing {
+		keys[i] = item.Key
+	}
+	infos, _ := w.store.StatAll(keys)
+	for i, info := range infos {
+		missing[i].alias = info.Kind != store.Missing
+	}
+	w.backlog.Items = append(slices.DeleteFunc(w.backlog.Items, func(item Item) bool { return w.isUnlisted(item.Key) }), missing...)
+}
+
+func (w *sweeper) isUnlisted(key store.Key) bool {
+	for ; key != ""; key, _ = key.Split() {
+		if _, unlisted := w.unlisted[key]; unlisted {
+			return true
+		}
+	}
+	return false
 }
 
 func gone(folder store.Key, entry fts.Entry) Item {
@@ -131,14 +164,14 @@ func (w *sweeper) check(folder *sharedFolder, chunk fts.Chunk, part *Backlog) {
 			part.Items = append(part.Items, gone(folder.Key, entry))
 		case entry.Kind == store.File:
 			if state := compare(entry, info, w.now); state != fresh {
-				part.Items = append(part.Items, Item{folder.Key.Join(entry.Name), state, info.Size})
+				part.Items = append(part.Items, Item{Key: folder.Key.Join(entry.Name), State: state, Size: info.Size})
 			}
 			part.linked = part.linked || info.Linked
 		}
 	}
 }
 
-// list looks for the names that the index lacks.
+// list looks for the names that the index lacks, and for those that it has too many.
 func (w *sweeper) list(folder *sharedFolder, known *fts.Folder, info store.Info, part *Backlog) {
 	kinds := make(map[string]store.Kind, min(known.Files, len(known.Chunks)<<10))
 	for _, chunk := range known.Chunks {
@@ -147,8 +180,10 @@ func (w *sweeper) list(folder *sharedFolder, known *fts.Folder, info store.Info,
 		}
 	}
 	err := folder.List(func(name string, kind store.Kind) {
+		indexed := kinds[name]
+		delete(kinds, name)
 		switch kind {
-		case kinds[name]:
+		case indexed:
 		case store.Dir:
 			part.Items = append(part.Items, Item{Key: folder.Key.Join(name), State: addedFolder})
 			w.descend(folder, name)
@@ -156,7 +191,13 @@ func (w *sweeper) list(folder *sharedFolder, known *fts.Folder, info store.Info,
 			part.Items = append(part.Items, Item{Key: folder.Key.Join(name), State: Added})
 		}
 	})
-	part.Err = errors.Join(part.Err, w.store.Failure(folder.Key, err))
+	if part.Err = w.store.Failure(folder.Key, err); err == nil {
+		w.mutex.Lock()
+		for name, kind := range kinds {
+			w.unlisted[folder.Key.Join(name)] = gone(folder.Key, fts.Entry{Name: name, Kind: kind})
+		}
+		w.mutex.Unlock()
+	}
 	if part.youngFolders = !info.Settled(w.now); err == nil && info.Kind == store.Dir && !part.youngFolders {
 		part.setListed(folder.Key, info.Stamp())
 	}

@@ -130,3 +130,20 @@ func TestOverwritesDoNotBloatTheIndex(t *testing.T) {
 		t.Errorf("the index takes %d bytes, and a fresh one %d", worn, fresh)
 	}
 }
+
+func TestAFileIsFoundOnceWhereNamesIgnoreCase(t *testing.T) {
+	x := newIndex(t, "note/a")
+	if _, err := os.Stat(x.Store.Path("note/A")); err != nil {
+		t.Skip("names here have case")
+	}
+	for _, key := range []store.Key{"note/A", "Note/b"} {
+		must(t, x.Save(t.Context(), key, strings.NewReader("text"), store.SaveOptions{}))
+	}
+	want := x.Store.Walk("").Files
+	if _, files := survey(t, x); !slices.Equal(files, want) {
+		t.Errorf("the files are %q, want %q", files, want)
+	}
+	if summary, err := x.Reindex(t.Context(), false, nil); err != nil || summary.Files != len(want) {
+		t.Errorf("%+v, %v", summary, err)
+	}
+}

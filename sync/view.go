@@ -102,7 +102,7 @@ func (x *Index) checkReported(snapshot *fts.Snapshot, under store.Key, dirty map
 			state = addedFolder
 		}
 		if state != fresh && key != under {
-			backlog.Items = append(backlog.Items, Item{key, state, info.Size})
+			backlog.Items = append(backlog.Items, Item{Key: key, State: state, Size: info.Size})
 		}
 		// A key that cannot be looked at calls for a sweep just as a link does.
 		backlog.linked = backlog.linked || info.Linked || err != nil
