@@ -1,6 +1,6 @@
 // Command bench times skillz beside its peers, and prints the ratios.
 //
-//	go run ./bench store [-copies N] [-runs N] STORE
+//	go run ./bench store [-copies N] [-overwrites N] [-runs N] STORE
 //	go run ./bench ranking SET...
 //	go run ./bench agents [-runs N]
 //
@@ -34,6 +34,7 @@ func run(args []string) error {
 	flags.IntVar(&b.runs, "runs", 15, "timed runs of each command")
 	flags.StringVar(&b.only, "only", "", "time only the rows whose name has this text")
 	copies := flags.Int("copies", 1, "copies of the store to search at once")
+	overwrites := flags.Int("overwrites", 0, "saves with which to wear the index, at the end")
 	seed := flags.Uint64("seed", 1, "seed for the choice of queries")
 	if err := flags.Parse(args[1:]); err != nil {
 		return err
@@ -48,7 +49,7 @@ func run(args []string) error {
 	}
 	switch {
 	case args[0] == "store" && flags.NArg() == 1:
-		b.store(flags.Arg(0), *copies, *seed)
+		b.store(flags.Arg(0), *copies, *overwrites, *seed)
 	case args[0] == "ranking" && flags.NArg() > 0:
 		for _, set := range flags.Args() {
 			b.ranking(set)

@@ -22,7 +22,7 @@ type storeBench struct {
 	queries
 }
 
-func (b *bench) store(source string, copies int, seed uint64) {
+func (b *bench) store(source string, copies, overwrites int, seed uint64) {
 	s := &storeBench{bench: b, root: filepath.Join(b.project, ".skillz"), copies: copies}
 	if s.copyFrom(source); len(s.files) == 0 {
 		b.check(fmt.Errorf("%s has no files", source))
@@ -41,6 +41,9 @@ func (b *bench) store(source string, copies int, seed uint64) {
 	s.watched()
 	s.afterEdits()
 	s.listing()
+	if overwrites > 0 {
+		s.churn(overwrites)
+	}
 }
 
 func (s *storeBench) copyFrom(source string) {
