@@ -20,6 +20,8 @@ type automaton struct {
 	table  []int32
 	states []state
 	named  map[string]int32
+	// starts marks the bytes with which a match can start, where those are few.
+	starts *[256]bool
 }
 
 type state struct {
@@ -57,7 +59,7 @@ func newAutomaton(program *syntax.Prog) *automaton {
 		}
 	}
 	slices.Sort(firsts)
-	a := &automaton{program: program, firsts: slices.Compact(firsts)}
+	a := &automaton{program: program, firsts: slices.Compact(firsts), starts: rareStarts(program)}
 	for r := range a.asciiClass {
 		a.asciiClass[r] = a.classOf(rune(r))
 	}
@@ -78,13 +80,61 @@ func (a *automaton) classOf(r rune) int32 {
 
 func (a *automaton) forget() {
 	a.table, a.states, a.named = a.table[:0], a.states[:0], map[string]int32{}
-	a.name(state{previous: -1})
+	// The first three states are those in which no match is under way.
+	for _, previous := range []rune{-1, ' ', 'a'} {
+		a.name(state{previous: previous})
+	}
+}
+
+// rareStarts returns the bytes with which a match can start, or nil if most text is full of them.
+func rareStarts(program *syntax.Prog) *[256]bool {
+	const everywhere = ^syntax.EmptyOp(0)
+	var starts [256]bool
+	matchesEmpty := reach(program, nil, everywhere, func(inst *syntax.Inst) {
+		for b := range rune(utf8.RuneSelf) {
+			starts[b] = starts[b] || inst.MatchRune(b)
+		}
+		// A letter in any case may have a twin beyond ASCII.
+		if last := inst.Rune[max(0, len(inst.Rune)-1):]; len(last) == 1 && (last[0] >= utf8.RuneSelf || syntax.Flags(inst.Arg)&syntax.FoldCase != 0) {
+			for b := utf8.RuneSelf; b < len(starts); b++ {
+				starts[b] = true
+			}
+		}
+	})
+	if matchesEmpty || slices.ContainsFunc([]byte(" etaoinsrl"), func(b byte) bool { return starts[b] }) {
+		return nil
+	}
+	return &starts
+}
+
+// skip passes over the bytes that start no match, and returns the state after them.
+func (a *automaton) skip(text []byte, from int) (next int, state int32) {
+	starts := a.starts
+	for next = from; next < len(text) && !starts[text[next]]; {
+		next++
+	}
+	switch before := text[next-1]; {
+	case before == '\n':
+		return next, lineStart
+	case syntax.IsWordChar(rune(before)):
+		return next, int32(2 * len(a.firsts))
+	}
+	return next, int32(len(a.firsts))
 }
 
 // find returns an offset within the first matching line of text, or -1.
 func (a *automaton) find(text []byte) int {
 	current, table := int32(lineStart), a.table
+	idle := int32(0) // Rows before this one may skip.
+	if a.starts != nil {
+		idle = int32(3 * len(a.firsts))
+	}
 	for i := 0; i < len(text); i++ {
+		if current < idle && !a.starts[text[i]] {
+			if i, current = a.skip(text, i); i == len(text) {
+				return -1
+			}
+		}
 		var class int32
 		if b := text[i]; b < utf8.RuneSelf {
 			class = a.asciiClass[b]
@@ -140,9 +190,20 @@ func (a *automaton) step(from, class int32) int32 {
 
 // follow runs a state's threads, and a new one, over r, which is -1 at the end of a line.
 func (a *automaton) follow(from state, r rune) (threads []uint32, found bool) {
-	context := syntax.EmptyOpContext(from.previous, r)
-	visited := make([]bool, len(a.program.Inst))
-	pending := append(slices.Clone(from.threads), uint32(a.program.Start))
+	found = reach(a.program, from.threads, syntax.EmptyOpContext(from.previous, r), func(inst *syntax.Inst) {
+		if r >= 0 && inst.MatchRune(r) {
+			threads = append(threads, inst.Out)
+		}
+	})
+	slices.Sort(threads)
+	return slices.Compact(threads), found
+}
+
+// reach visits the instructions that would read the next rune for some threads
+// and a new one, where the context holds. It stops if one has matched.
+func reach(program *syntax.Prog, threads []uint32, context syntax.EmptyOp, visit func(*syntax.Inst)) (found bool) {
+	visited := make([]bool, len(program.Inst))
+	pending := append(slices.Clone(threads), uint32(program.Start))
 	for len(pending) > 0 {
 		pc := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
@@ -150,9 +211,9 @@ func (a *automaton) follow(from state, r rune) (threads []uint32, found bool) {
 			continue
 		}
 		visited[pc] = true
-		switch inst := &a.program.Inst[pc]; inst.Op {
+		switch inst := &program.Inst[pc]; inst.Op {
 		case syntax.InstMatch:
-			return nil, true
+			return true
 		case syntax.InstFail:
 		case syntax.InstAlt, syntax.InstAltMatch:
 			pending = append(pending, inst.Out, inst.Arg)
@@ -163,13 +224,10 @@ func (a *automaton) follow(from state, r rune) (threads []uint32, found bool) {
 				pending = append(pending, inst.Out)
 			}
 		default:
-			if r >= 0 && inst.MatchRune(r) {
-				threads = append(threads, inst.Out)
-			}
+			visit(inst)
 		}
 	}
-	slices.Sort(threads)
-	return slices.Compact(threads), false
+	return false
 }
 
 // name returns the state's row, which it adds if the state is new.
