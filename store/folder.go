@@ -18,6 +18,7 @@ type Folder struct {
 // Content is an open file.
 type Content interface {
 	io.ReaderAt
+	Size() (int64, error)
 	io.Closer
 }
 

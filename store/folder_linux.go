@@ -148,6 +148,12 @@ func (h fileHandle) ReadAt(p []byte, offset int64) (total int, _ error) {
 	return total, nil
 }
 
+func (h fileHandle) Size() (int64, error) {
+	var stat unix.Stat_t
+	err := unix.Fstat(int(h), &stat)
+	return stat.Size, err
+}
+
 func (h fileHandle) Close() error {
 	_, _, errno := unix.RawSyscall(unix.SYS_CLOSE, uintptr(h), 0, 0)
 	return errorOf(errno)

@@ -10,7 +10,7 @@ import (
 
 type (
 	folderHandle struct{ root *os.Root }
-	fileHandle   = *os.File
+	fileHandle   struct{ *os.File }
 )
 
 func openRootHandle(path string) (folderHandle, error) {
@@ -31,9 +31,17 @@ func (h folderHandle) reopen() (folderHandle, error) { return h.openFolder(".") 
 func (h folderHandle) openFile(name string) (fileHandle, error) {
 	file, _, err := openRegular(h.root, name, os.O_RDONLY)
 	if errors.Is(err, errNotRegular) {
-		return nil, fs.ErrNotExist
+		err = fs.ErrNotExist
 	}
-	return file, err
+	return fileHandle{file}, err
+}
+
+func (h fileHandle) Size() (int64, error) {
+	info, err := h.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
 }
 
 func (h folderHandle) stat(name string) (Info, error) {

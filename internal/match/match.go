@@ -52,7 +52,7 @@ func Compile(query string, options Options) (*Pattern, error) {
 	}
 	pattern := &Pattern{Needs: Needs{literals}, regexp: lazyRegexp(expression)}
 	for _, literal := range literals {
-		pattern.probes = append(pattern.probes, probesFor(literal, options.IgnoreCase)...)
+		pattern.probes = append(pattern.probes, newProbe(literal, options.IgnoreCase))
 	}
 	return pattern, nil
 }
@@ -102,6 +102,7 @@ func (p *Pattern) First(line []byte) int {
 
 // Matcher applies a pattern, for one goroutine.
 type Matcher struct {
+	pattern   *Pattern
 	probes    []probe
 	automaton *automaton
 	buffer    []byte
@@ -109,7 +110,7 @@ type Matcher struct {
 
 // NewMatcher returns a matcher of its own for the caller.
 func (p *Pattern) NewMatcher() *Matcher {
-	m := &Matcher{probes: append([]probe(nil), p.probes...)}
+	m := &Matcher{pattern: p, probes: append([]probe(nil), p.probes...)}
 	if p.program != nil {
 		m.automaton = newAutomaton(p.program)
 	}

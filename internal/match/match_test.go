@@ -13,6 +13,10 @@ import (
 	"skillz/internal/token"
 )
 
+type memoryFile struct{ *strings.Reader }
+
+func (f memoryFile) Size() (int64, error) { return f.Reader.Size(), nil }
+
 // scan returns what grep -n would print.
 func scan(t testing.TB, query string, options Options, context int, content string) []string {
 	t.Helper()
@@ -29,7 +33,7 @@ func scan(t testing.TB, query string, options Options, context int, content stri
 		s.Batch.Reset()
 		return true
 	}
-	if err := s.Scan(0, strings.NewReader(content)); err != nil {
+	if err := s.Scan(0, memoryFile{strings.NewReader(content)}); err != nil {
 		t.Fatal(err)
 	}
 	s.Flush()
@@ -101,9 +105,9 @@ func TestLines(t *testing.T) {
 
 func TestLongFilesEqualAPlainScan(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 30 {
+	for range 25 {
 		var content strings.Builder
-		for rarity := 1 << random.IntN(12); content.Len() < 3*blockBytes; {
+		for rarity := 1 << random.IntN(15); content.Len() < 10*blockBytes; {
 			content.WriteString(strings.Repeat("nedle ", random.IntN(20)))
 			if random.IntN(rarity) == 0 {
 				content.WriteString("needle")
@@ -113,10 +117,33 @@ func TestLongFilesEqualAPlainScan(t *testing.T) {
 			}
 			content.WriteString("\n")
 		}
-		context, text := random.IntN(4), content.String()[:content.Len()-random.IntN(2)]
+		context, text := random.IntN(2)*random.IntN(4), content.String()[:content.Len()-random.IntN(2)]
 		want := plainScan(func(line string) bool { return strings.Contains(line, "needle") }, context, text)
 		if got := scan(t, "needle", Options{}, context, text); !slices.Equal(got, want) {
 			t.Fatalf("context %d: got %d lines, want %d", context, len(got), len(want))
+		}
+	}
+}
+
+func TestMoreLinesThanASurveyKeeps(t *testing.T) {
+	const count = keptBytes/1000 + 1000
+	line := strings.Repeat("x", 1000)
+	got := scan(t, "x", Options{}, 0, strings.Repeat("\n"+line+"\n", count))
+	for i := range count {
+		if len(got) != count || got[i] != format(2*i+2, true, line) {
+			t.Fatalf("%d lines; line %d is %.20q", len(got), i, got[i])
+		}
+	}
+}
+
+func TestLinesAtTheEdgeOfABlock(t *testing.T) {
+	for shift := range 12 {
+		text := strings.Repeat("\n", blockBytes-shift) + "needle\nnear\n" + strings.Repeat("x\n", blockBytes)
+		for context := range 2 {
+			want := plainScan(func(line string) bool { return line == "needle" }, context, text)
+			if got := scan(t, "^needle$", Options{Regex: true}, context, text); !slices.Equal(got, want) {
+				t.Errorf("shift %d: got %q, want %q", shift, got, want)
+			}
 		}
 	}
 }

@@ -2,6 +2,8 @@ package match
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,34 +13,28 @@ import (
 )
 
 // probe finds a literal by leaping from one sighting of its rarest byte to the
-// next, which the processor does many bytes at a time.
+// next, which the processor does many bytes at a time. Where that byte turns out
+// to be common, it looks for two of the literal's bytes at once.
 type probe struct {
 	needle []byte
-	// anyCase ignores ASCII case. Such a needle has two probes, and capitals
-	// marks the one that looks for its anchor as a capital.
-	anyCase, capitals bool
-	anchor            int // The needle's rarest byte.
-	found             int // The next find in the current text, or its length.
+	// anyCase ignores ASCII case. The needle is then in small letters.
+	anyCase bool
+	// anchor is the needle's rarest byte, and partner the one that last ruled out a sighting.
+	anchor, partner int
+	found           int // The next find in the current text, or its length.
 }
 
-func probesFor(literal string, anyCase bool) []probe {
+func newProbe(literal string, anyCase bool) probe {
 	p := probe{needle: []byte(literal), anyCase: anyCase}
-	if anyCase {
-		for i, b := range p.needle {
-			p.needle[i] = small(b)
+	for i := range p.needle {
+		if anyCase {
+			p.needle[i] = small(p.needle[i])
 		}
-	}
-	for i, b := range p.needle {
-		if token.Rarity(b) >= token.Rarity(p.needle[p.anchor]) {
+		if token.Rarity(p.needle[i]) >= token.Rarity(p.needle[p.anchor]) {
 			p.anchor = i
 		}
 	}
-	probes := []probe{p}
-	if anyCase && literal != "" && capital(p.needle[p.anchor]) != p.needle[p.anchor] {
-		p.capitals = true
-		probes = append(probes, p)
-	}
-	return probes
+	return p
 }
 
 // prefilter returns probes of which one finds something in each line that meets needs.
@@ -53,7 +49,7 @@ func prefilter(needs Needs, anyCase bool) []probe {
 				literal = longestASCIIFolding(literal)
 			}
 			shortest = min(shortest, len(literal))
-			probes = append(probes, probesFor(literal, anyCase)...)
+			probes = append(probes, newProbe(literal, anyCase))
 		}
 		// The automaton alone beats many probes, or probes that stop on most lines.
 		if len(choices) <= 6 && shortest > max(bestLength, len(choices)/2) {
@@ -84,7 +80,7 @@ func longestASCIIFolding(literal string) (longest string) {
 func (p *probe) reset(text []byte) {
 	const sample = 2 << 10
 	p.found = -1
-	if len(text) < 32*sample || p.anyCase || len(p.needle) == 0 {
+	if len(text) < 32*sample || len(p.needle) == 0 {
 		return
 	}
 	var counts [256]int32
@@ -114,34 +110,66 @@ func (p *probe) index(text []byte) int {
 		return 0
 	}
 	anchor, last := p.needle[p.anchor], len(text)-len(p.needle)
-	if p.capitals {
-		anchor = capital(anchor)
-	}
-	for at, misses := 0, 0; at <= last; at++ {
-		leap := bytes.IndexByte(text[at+p.anchor:last+p.anchor+1], anchor)
-		if leap < 0 {
-			break
-		}
-		at += leap
-		if p.isAt(text[at : at+len(p.needle)]) {
-			return at
-		}
-		if misses++; misses > 16+at/8 && !p.anyCase {
+	twoCases := p.anyCase && anchor-'a' < 26
+	for at, misses := 0, 0; at <= last; at, misses = at+1, misses+1 {
+		switch {
+		case misses > 64+at/8 && !p.anyCase: // Text made to defeat us; this is never slow.
 			if i := bytes.Index(text[at:], p.needle); i >= 0 {
 				return at + i
 			}
-			break
+			return -1
+		case twoCases || misses > 2+at/256:
+			at = p.nextPair(text, at, last)
+		default:
+			leap := bytes.IndexByte(text[at+p.anchor:last+p.anchor+1], anchor)
+			if leap < 0 {
+				return -1
+			}
+			at += leap
+		}
+		if at <= last && p.isAt(text[at:at+len(p.needle)]) {
+			return at
 		}
 	}
 	return -1
 }
 
-func (p *probe) isAt(text []byte) bool {
-	if !p.anyCase {
-		return text[0] == p.needle[0] && bytes.Equal(text, p.needle)
+// nextPair returns the first place from at on where the anchor and its partner
+// may both stand, or last+1. It tries 64 places at once, in eight machine words.
+func (p *probe) nextPair(text []byte, at, last int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// Without its high bit, a byte borrows only if it is zero.
+	compared := uint64(0x7f * ones)
+	if p.anyCase {
+		compared &^= 0x20 * ones
 	}
+	wantA, wantB := uint64(p.needle[p.anchor])*ones, uint64(p.needle[p.partner])*ones
+	// borrows sets the high bit of the first byte in which both words are as wanted.
+	borrows := func(a, b []byte) uint64 {
+		return ((binary.LittleEndian.Uint64(a)^wantA)|(binary.LittleEndian.Uint64(b)^wantB))&compared - ones
+	}
+	anchors, partners := text[p.anchor:last+p.anchor+1], text[p.partner:last+p.partner+1]
+	for ; at+64 <= len(anchors); at += 64 {
+		a, b := anchors[at:at+64:at+64], partners[at:at+64:at+64]
+		if (borrows(a, b)|borrows(a[8:], b[8:])|borrows(a[16:], b[16:])|borrows(a[24:], b[24:])|
+			borrows(a[32:], b[32:])|borrows(a[40:], b[40:])|borrows(a[48:], b[48:])|borrows(a[56:], b[56:]))&highs != 0 {
+			break
+		}
+	}
+	for ; at+8 <= len(anchors); at += 8 {
+		if found := borrows(anchors[at:], partners[at:]) & highs; found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	return at
+}
+
+func (p *probe) isAt(text []byte) bool {
 	for i, b := range p.needle {
-		if small(text[i]) != b {
+		if text[i] != b && (!p.anyCase || small(text[i]) != b) {
+			if i != p.anchor {
+				p.partner = i
+			}
 			return false
 		}
 	}
@@ -151,13 +179,6 @@ func (p *probe) isAt(text []byte) bool {
 func small(b byte) byte {
 	if b-'A' < 26 {
 		return b | 0x20
-	}
-	return b
-}
-
-func capital(b byte) byte {
-	if b-'a' < 26 {
-		return b &^ 0x20
 	}
 	return b
 }

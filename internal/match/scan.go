@@ -73,61 +73,71 @@ type pass struct {
 	matches int
 }
 
-// Scan adds a file's lines to the batch. A file with a NUL anywhere has none, so
-// its lines are held back until the rest of it is known to be text.
-func (s *Scanner) Scan(file int, content io.ReaderAt) error {
-	if len(s.buffer) < blockBytes {
-		s.buffer = make([]byte, blockBytes)
-	}
-	var stream io.Reader
-	filled, err := content.ReadAt(s.buffer, 0)
-	if text.HasBOM(s.buffer[:filled]) {
-		stream = text.NewReader(io.NewSectionReader(content, 0, math.MaxInt64))
-		filled, err = io.ReadFull(stream, s.buffer)
-	}
+// Content is a file to scan.
+type Content interface {
+	io.ReaderAt
+	Size() (int64, error)
+}
+
+// Scan adds a file's lines to the batch. A file with a NUL anywhere has none.
+func (s *Scanner) Scan(file int, content Content) error {
 	p := pass{Scanner: s, file: file, number: 1}
-	held, searched, isText := len(s.Batch.Lines), 0, false
-	for read := int64(filled); ; {
-		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-		if err != nil && !last {
-			s.Batch.Lines = s.Batch.Lines[:held]
+	buffer := s.block()
+	n, err := content.ReadAt(buffer, 0)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	case text.HasBOM(buffer[:n]):
+		decoded := func() io.Reader { return text.NewReader(io.NewSectionReader(content, 0, math.MaxInt64)) }
+		if binary, err := hasNUL(decoded(), buffer); binary || err != nil {
 			return err
 		}
+		return p.stream(decoded())
+	case err == nil:
+		return p.scanLong(content)
+	}
+	before := len(s.Batch.Lines)
+	if p.search(buffer[:n], 0); len(s.Batch.Lines) > before && bytes.IndexByte(buffer[:n], 0) >= 0 {
+		s.Batch.Lines = s.Batch.Lines[:before]
+	}
+	return s.flushIfFull()
+}
+
+// block returns the matcher's buffer, with room for a block and the end of its last line.
+func (m *Matcher) block() []byte {
+	if len(m.buffer) < blockBytes+overhang {
+		m.buffer = make([]byte, blockBytes+overhang)
+	}
+	return m.buffer
+}
+
+func (s *Scanner) flushIfFull() error {
+	if s.Batch.size > heldBytes && !s.Flush() {
+		return ErrStopped
+	}
+	return nil
+}
+
+// stream searches text that starts with line p.number.
+func (p *pass) stream(text io.Reader) error {
+	p.counted, p.given, p.trail = 0, 0, 0
+	for searched, filled := 0, 0; ; {
+		n, err := io.ReadFull(text, p.buffer[filled:])
+		last := err != nil
+		if last && ignoreEOF(err) != nil {
+			return err
+		}
+		filled += n
 		end := filled
 		if !last {
-			end = max(searched, bytes.LastIndexByte(s.buffer[:filled], '\n')+1)
+			end = searched + bytes.LastIndexByte(p.buffer[searched:filled], '\n') + 1
 		}
-		p.search(s.buffer[:end], searched)
-		done := last || p.isSated() && p.trail == 0
-		if !isText && (!last || len(s.Batch.Lines) > held) {
-			binary := bytes.IndexByte(s.buffer[searched:filled], 0) >= 0
-			if isText = !last && (done || s.Batch.size > heldBytes); isText && !binary {
-				if binary, err = hasNUL(content, read, stream != nil); err != nil {
-					binary = true
-				}
-			}
-			if binary {
-				s.Batch.Lines = s.Batch.Lines[:held]
-				return ignoreEOF(err)
-			}
-		}
-		if s.Batch.size > heldBytes {
-			if held = 0; !s.Flush() {
-				return ErrStopped
-			}
-		}
-		if done {
-			return nil
+		p.search(p.buffer[:end], searched)
+		if err := p.flushIfFull(); err != nil || last || p.isSated() && p.trail == 0 {
+			return err
 		}
 		dropped := p.drop(end, filled)
 		searched, filled = end-dropped, filled-dropped
-		var n int
-		if stream != nil {
-			n, err = io.ReadFull(stream, s.buffer[filled:])
-		} else {
-			n, err = content.ReadAt(s.buffer[filled:], read)
-		}
-		filled, read = filled+n, read+int64(n)
 	}
 }
 
@@ -190,16 +200,10 @@ func (p *pass) drop(end, filled int) int {
 	return keep
 }
 
-// hasNUL reads the rest of a file, or all of one that must be decoded.
-func hasNUL(content io.ReaderAt, from int64, decoded bool) (bool, error) {
-	var rest io.Reader = io.NewSectionReader(content, from, math.MaxInt64-from)
-	if decoded {
-		rest = text.NewReader(io.NewSectionReader(content, 0, math.MaxInt64))
-	}
-	block := make([]byte, blockBytes)
+func hasNUL(text io.Reader, buffer []byte) (bool, error) {
 	for {
-		n, err := rest.Read(block)
-		if bytes.IndexByte(block[:n], 0) >= 0 {
+		n, err := text.Read(buffer)
+		if bytes.IndexByte(buffer[:n], 0) >= 0 {
 			return true, nil
 		}
 		if err != nil {
