@@ -6,13 +6,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// titleWindow is how far into a text its title may stand.
-const titleWindow = 16 << 10
+// TitleWindow is how far into a text its title may stand.
+const TitleWindow = 16 << 10
 
 // Title returns the frontmatter's title, else the first heading, else "".
 // It runs on every file of a store, so it reads lines rather than parse Markdown.
 func Title(body []byte) string {
-	title, rest := frontmatterTitle(body[:min(len(body), titleWindow)])
+	title, rest := frontmatterTitle(body[:min(len(body), TitleWindow)])
 	if title == "" {
 		title = string(firstHeading(rest))
 	}

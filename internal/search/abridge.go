@@ -5,19 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"skillz/fts"
 	"skillz/internal/match"
 	"skillz/internal/rank"
 	"skillz/store"
 )
 
 const (
+	// longFile is the size from which cutting a whole file into words takes too long.
+	longFile = 256 << 10
 	// linesPerPass is how many lines one scan of a large file collects.
 	linesPerPass = 1000
 	// maxLineBytes is how much of a long line, around its match, is ranked.
 	maxLineBytes = 4 << 10
 )
 
-// abridge stands a file that is too large to index in by its lines that hold the
+// abridge stands a long file in by its lines that hold the
 // query's terms. Common terms fill a pass early, and the next looks only for the rest.
 func abridge(cursor *store.Cursor, key store.Key, size int64, query *rank.Query) (rank.Doc, error) {
 	content, err := cursor.Open(key)
@@ -27,7 +30,8 @@ func abridge(cursor *store.Cursor, key store.Key, size int64, query *rank.Query)
 	defer content.Close()
 	lines := map[int]string{}
 	for sought, full := roots(query), true; full && len(sought) > 0; {
-		pattern, err := match.Compile(strings.Join(sought, "\n"), match.Options{IgnoreCase: true})
+		choices := strings.Join(sought, "\n")
+		pattern, err := match.Compile(choices, match.Options{IgnoreCase: choices != strings.ToUpper(choices)})
 		if err != nil {
 			return rank.Doc{}, err
 		}
@@ -37,7 +41,8 @@ func abridge(cursor *store.Cursor, key store.Key, size int64, query *rank.Query)
 			for _, line := range scanner.Batch.Lines {
 				text := around(line.Text, pattern)
 				lines[line.Number], count = text, count+1
-				sought = slices.DeleteFunc(sought, func(root string) bool { return strings.Contains(strings.ToLower(text), root) })
+				small := strings.ToLower(text)
+				sought = slices.DeleteFunc(sought, func(root string) bool { return strings.Contains(small, root) })
 			}
 			scanner.Batch.Reset()
 			return true
@@ -48,16 +53,25 @@ func abridge(cursor *store.Cursor, key store.Key, size int64, query *rank.Query)
 		scanner.Flush()
 		full = count == linesPerPass && len(sought) < before
 	}
-	doc := rank.Doc{Name: key.Slug(), Size: size, Lines: slices.Sorted(maps.Keys(lines))}
+	head, err := cursor.Read(key, rank.TitleWindow)
+	head, _ = fts.Text(head)
+	doc := rank.Doc{Name: key.Slug(), Title: rank.Title(head), Size: size, Lines: slices.Sorted(maps.Keys(lines))}
 	for _, number := range doc.Lines {
 		doc.Body = append(append(doc.Body, lines[number]...), '\n')
 	}
-	return doc, nil
+	return doc, err
 }
 
-// roots returns, for each term, the start that its forms share.
+// roots returns, for each term, the start that its forms share. Pairs of characters stand for both.
 func roots(query *rank.Query) (all []string) {
 	for _, term := range query.Terms {
+		isPair := func(other rank.Term) bool {
+			first, second, _ := strings.Cut(other.Text, " ")
+			return second == term.Text || second != "" && first == term.Text
+		}
+		if slices.ContainsFunc(query.Terms, isPair) {
+			continue
+		}
 		root := term.Stem
 		for !strings.HasPrefix(strings.ReplaceAll(term.Text, " ", ""), root) {
 			root = root[:len(root)-1]

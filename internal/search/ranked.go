@@ -137,8 +137,11 @@ func load(cursor *store.Cursor, key store.Key, query *rank.Query) (rank.Doc, err
 	if err != nil || info.Kind != store.File {
 		return rank.Doc{}, err
 	}
-	if info.Size > fts.MaxFileBytes {
-		return abridge(cursor, key, info.Size, query)
+	// A long file that the index has is read whole only for what a scan cannot see: folded forms and phrases.
+	if tooLarge := info.Size > fts.MaxFileBytes; tooLarge || info.Size > longFile && len(query.Phrases()) == 0 {
+		if doc, err := abridge(cursor, key, info.Size, query); err != nil || tooLarge || doc.Lines != nil {
+			return doc, err
+		}
 	}
 	content, err := cursor.Read(key, info.Size)
 	if err != nil {
