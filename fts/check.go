@@ -21,6 +21,10 @@ func (s *Snapshot) Probe() error {
 // what the files' content gives. Postings have no checksum, so it cuts every
 // file anew. Content returns what a key holds, unless its file has changed.
 func (s *Snapshot) Verify(content func(store.Key, Entry) (data []byte, hash string, known bool)) error {
+	// A query makes FTS5 drop what it cached in an earlier snapshot. Its integrity check does not.
+	if err := s.Probe(); err != nil {
+		return err
+	}
 	var verdict string
 	if err := s.tx.Get(&verdict, "PRAGMA integrity_check(1)"); err != nil {
 		return err
@@ -31,8 +35,8 @@ func (s *Snapshot) Verify(content func(store.Key, Entry) (data []byte, hash stri
 	_, err := s.tx.Exec(`
 		CREATE VIRTUAL TABLE temp.due_grams USING fts5(tokens, content = '', detail = none, columnsize = 0, tokenize = ascii);
 		CREATE VIRTUAL TABLE temp.due_files_fts USING fts5(a, b, c, d, e, content = '', columnsize = 0, tokenize = 'porter unicode61');
-		INSERT INTO due_grams (due_grams, rank) VALUES ('hashsize', 67108864);
-		INSERT INTO due_files_fts (due_files_fts, rank) VALUES ('hashsize', 67108864)`)
+		INSERT INTO due_grams (due_grams, rank) VALUES ('hashsize', 33554432);
+		INSERT INTO due_files_fts (due_files_fts, rank) VALUES ('hashsize', 33554432)`)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"iter"
+	"strings"
 
 	"skillz/store"
 )
@@ -21,7 +22,7 @@ type Entry struct {
 // Chunk is a run of a folder's entries in name order, packed so that a search
 // reads few rows and a save rewrites one. Each entry is the name's length (2
 // bytes), the kind (1), settled (1), the id (5), the stamp (8) and the name,
-// little-endian. In the database a CRC-32 of it all follows.
+// little-endian. In the database, the folder and a NUL come first, and a CRC-32 last.
 type Chunk string
 
 const (
@@ -50,7 +51,8 @@ func (c Chunk) Entries() iter.Seq[Entry] {
 	}
 }
 
-func pack(folder, first string, entries []Entry) (blob []byte, checksum uint32) {
+func pack(folder string, entries []Entry) (blob []byte, checksum uint32) {
+	blob = append([]byte(folder), 0)
 	for _, entry := range entries {
 		blob = binary.LittleEndian.AppendUint16(blob, uint16(len(entry.Name)))
 		blob = append(blob, byte(entry.Kind), 0)
@@ -60,19 +62,16 @@ func pack(folder, first string, entries []Entry) (blob []byte, checksum uint32) 
 		blob = append(binary.LittleEndian.AppendUint32(blob, uint32(entry.ID)), byte(entry.ID>>32))
 		blob = append(binary.LittleEndian.AppendUint64(blob, uint64(entry.Stamp)), entry.Name...)
 	}
-	checksum = checksumOf(folder, first, blob)
+	checksum = crc32.ChecksumIEEE(blob)
 	return binary.LittleEndian.AppendUint32(blob, checksum), checksum
 }
 
-func unpack(folder, first string, blob []byte) (chunk Chunk, checksum uint32, err error) {
+func unpack(blob []byte) (folder store.Key, chunk Chunk, checksum uint32, err error) {
 	if end := len(blob) - crc32.Size; end >= 0 {
-		if checksum = checksumOf(folder, first, blob[:end]); checksum == binary.LittleEndian.Uint32(blob[end:]) {
-			return Chunk(blob[:end]), checksum, nil
+		if checksum = crc32.ChecksumIEEE(blob[:end]); checksum == binary.LittleEndian.Uint32(blob[end:]) {
+			path, entries, _ := strings.Cut(string(blob[:end]), "\x00")
+			return store.Key(path), Chunk(entries), checksum, nil
 		}
 	}
-	return "", 0, corrupt("the stamps of %q fail their checksum", folder)
-}
-
-func checksumOf(folder, first string, packed []byte) uint32 {
-	return crc32.Update(crc32.ChecksumIEEE([]byte(folder+"/"+first)), crc32.IEEETable, packed)
+	return "", "", 0, corrupt("some stamps fail their checksum")
 }

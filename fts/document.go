@@ -70,12 +70,12 @@ func (c *Cutter) tokenize(d *Document, body []byte) {
 	if !d.sha256.Valid {
 		d.grams += unreadToken
 	}
-	d.columns = [...]string{c.masked(slug), c.masked(title), c.masked(body), c.words(slug, title), c.words(body)}
+	d.columns = [...]string{c.masked(d.Key.Slug()), c.masked(d.title.String), c.masked(d.body.String), c.words(slug, title), c.words(body)}
 }
 
 // masked shrinks each run of CJK characters, which SQLite would index as one
 // useless token. The number of tokens stays, so snippets stay aligned.
-func (c *Cutter) masked(text []byte) string {
+func (c *Cutter) masked(text string) string {
 	c.buffer = c.buffer[:0]
 	copied := 0
 	for i := 0; i < len(text); i++ {
@@ -83,7 +83,7 @@ func (c *Cutter) masked(text []byte) string {
 			continue
 		}
 		end := i
-		for r, size := utf8.DecodeRune(text[end:]); token.IsCharacter(r); r, size = utf8.DecodeRune(text[end:]) {
+		for r, size := utf8.DecodeRuneInString(text[end:]); token.IsCharacter(r); r, size = utf8.DecodeRuneInString(text[end:]) {
 			end += size
 		}
 		// SQLite reads a stray continuation byte as part of the rune before it.
@@ -92,6 +92,9 @@ func (c *Cutter) masked(text []byte) string {
 			copied = end
 		}
 		i = max(i, end-1)
+	}
+	if copied == 0 {
+		return text
 	}
 	c.buffer = append(c.buffer, text[copied:]...)
 	return string(c.buffer)

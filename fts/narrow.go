@@ -68,8 +68,7 @@ func (s *Snapshot) Narrow(filter Filter) ([]int64, error) {
 	}
 	var ids []int64
 	for digits := range strings.SplitSeq(list.String, ",") {
-		id, _ := strconv.ParseInt(digits, 10, 64)
-		ids = append(ids, id)
+		ids = append(ids, integer(digits))
 	}
 	slices.Sort(ids)
 	return ids, nil

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"skillz/store"
@@ -24,39 +25,50 @@ func within(column string) string {
 
 // Folders returns a folder and all those under it.
 func (s *Snapshot) Folders(under store.Key) (map[store.Key]*Folder, error) {
-	rows, err := s.tx.Query(`SELECT path, stamp, files, checksum, first, chunk
-		FROM folders LEFT JOIN stamps ON folder = path WHERE `+within("path")+` ORDER BY path, first`, under)
+	// One row for all: the driver spends more on a row than a sweep does on a small folder.
+	var list []byte
+	s.scan(&list, `SELECT CAST(group_concat(concat_ws(x'00', path, stamp, files, checksum), x'00') AS BLOB)
+		FROM folders WHERE `+within("path"), under)
+	if s.err != nil {
+		return nil, s.err
+	}
+	fields := strings.Split(string(list), "\x00")
+	folders := make(map[store.Key]*Folder, len(fields)/4)
+	var balance uint32 // Each chunk's checksum cancels its share of its folder's.
+	for ; len(fields) >= 4; fields = fields[4:] {
+		folders[store.Key(fields[0])] = &Folder{Stamp: store.Stamp(integer(fields[1])), Files: int(integer(fields[2]))}
+		balance ^= uint32(integer(fields[3]))
+	}
+	rows, err := s.tx.Query("SELECT chunk FROM stamps WHERE "+within("folder"), under)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	folders := map[store.Key]*Folder{}
-	var balance uint32 // Each chunk's checksum cancels its share of its folder's.
 	for rows.Next() {
-		var path string
-		var stamp, files, checksum int64
-		var first, blob sql.RawBytes
-		if err := rows.Scan(&path, &stamp, &files, &checksum, &first, &blob); err != nil {
+		var blob sql.RawBytes
+		if err := rows.Scan(&blob); err != nil {
 			return nil, corrupt("%v", err)
 		}
-		folder := folders[store.Key(path)]
-		if folder == nil {
-			folder = &Folder{Stamp: store.Stamp(stamp), Files: int(files)}
-			folders[store.Key(path)] = folder
-			balance ^= uint32(checksum)
+		path, chunk, checksum, err := unpack(blob)
+		if err != nil {
+			return nil, err
 		}
-		if blob != nil {
-			chunk, checksum, err := unpack(path, string(first), blob)
-			if err != nil {
-				return nil, err
-			}
+		if folder := folders[path]; folder != nil {
 			folder.Chunks, balance = append(folder.Chunks, chunk), balance^checksum
+		} else {
+			return nil, corrupt("the folder %q is gone", path)
 		}
 	}
 	if rows.Err() == nil && balance != 0 {
 		return nil, corrupt("some stamps are gone")
 	}
 	return folders, rows.Err()
+}
+
+// integer reads a number that SQLite has spelled.
+func integer(digits string) int64 {
+	number, _ := strconv.ParseInt(digits, 10, 64)
+	return number
 }
 
 // FilesUnder counts the files under a folder.
@@ -139,7 +151,7 @@ func (s *Snapshot) chunkOf(key store.Key) (*openFolder, *openChunk, error) {
 			return nil, nil, err
 		}
 		var packed Chunk
-		if packed, chunk.checksum, err = unpack(string(path), chunk.first, blob); err != nil {
+		if _, packed, chunk.checksum, err = unpack(blob); err != nil {
 			return nil, nil, err
 		}
 		chunk.entries, chunk.loaded = slices.Collect(packed.Entries()), true
@@ -203,7 +215,7 @@ func (w *Writer) saveFolder(path string, folder *openFolder) {
 			if i > 0 {
 				first = entries[0].Name
 			}
-			blob, checksum := pack(path, first, entries)
+			blob, checksum := pack(path, entries)
 			folder.checksum ^= int64(checksum)
 			w.exec("INSERT INTO stamps VALUES (?, ?, ?)", path, first, blob)
 		}

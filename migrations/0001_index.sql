@@ -24,12 +24,12 @@ CREATE VIRTUAL TABLE files_fts USING fts5(
   slug, title, body, title_words, body_words,
   content = files_fts_source, content_rowid = id, tokenize = 'porter unicode61'
 );
-INSERT INTO files_fts (files_fts, rank) VALUES ('rank', 'bm25(3, 3, 1, 3, 1)'), ('hashsize', 67108864), ('usermerge', 2);
+INSERT INTO files_fts (files_fts, rank) VALUES ('rank', 'bm25(3, 3, 1, 3, 1)'), ('hashsize', 33554432), ('usermerge', 2);
 
 CREATE VIRTUAL TABLE grams USING fts5(
   tokens, content = '', detail = none, columnsize = 0, tokenize = ascii
 );
-INSERT INTO grams (grams, rank) VALUES ('hashsize', 67108864), ('usermerge', 2);
+INSERT INTO grams (grams, rank) VALUES ('hashsize', 33554432), ('usermerge', 2);
 
 CREATE TABLE folders (
   path     TEXT PRIMARY KEY,

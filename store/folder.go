@@ -6,6 +6,9 @@ import (
 	"io/fs"
 	"runtime"
 	"strings"
+	"sync/atomic"
+
+	"skillz/internal/parallel"
 )
 
 // Folder is an open folder of the store. It never follows a link, and opens
@@ -13,6 +16,8 @@ import (
 type Folder struct {
 	Key    Key
 	handle folderHandle
+	// sharers counts the Close calls still due besides the first.
+	sharers atomic.Int32
 }
 
 // Content is an open file.
@@ -52,14 +57,14 @@ func (f *Folder) OpenFolder(name string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Folder{f.Key.Join(name), handle}, nil
+	return &Folder{Key: f.Key.Join(name), handle: handle}, nil
 }
 
 // Reopen returns the same folder for another goroutine. Cores that share one
 // descriptor fight over its reference count.
 func (f *Folder) Reopen() (*Folder, error) {
 	handle, err := f.handle.reopen()
-	return &Folder{f.Key, handle}, err
+	return &Folder{Key: f.Key, handle: handle}, err
 }
 
 // Open opens a file.
@@ -104,71 +109,21 @@ func (f *Folder) List(each func(name string, kind Kind)) error {
 }
 
 // Close releases the folder.
-func (f *Folder) Close() { f.handle.close() }
+func (f *Folder) Close() {
+	if f.sharers.Add(-1) < 0 {
+		f.handle.close()
+	}
+}
+
+// Lend runs a task that uses the folder, which stays open until that is done.
+func (f *Folder) Lend(tasks *parallel.Tasks, task func()) {
+	f.sharers.Add(1)
+	tasks.Go(func() {
+		defer f.Close()
+		task()
+	})
+}
 
 func reachable(name string) bool {
 	return Visible(name) && (runtime.GOOS != "windows" || !strings.ContainsAny(name, `\:`))
-}
-
-// Cursor reaches files by key. It keeps the last folder open, so keys in order
-// cost one call each. It is for one goroutine.
-type Cursor struct {
-	store  *Store
-	folder *Folder
-}
-
-// Cursor returns a new cursor, to be closed.
-func (s *Store) Cursor() *Cursor { return &Cursor{store: s} }
-
-func (c *Cursor) enter(key Key) (name string, err error) {
-	folder, name := key.Split()
-	if c.folder == nil || c.folder.Key != folder {
-		c.Close()
-		c.folder, err = c.store.OpenFolder(folder)
-	}
-	return name, err
-}
-
-// Open opens a file.
-func (c *Cursor) Open(key Key) (Content, error) {
-	name, err := c.enter(key)
-	if err != nil {
-		return nil, err
-	}
-	return c.folder.Open(name)
-}
-
-// Stat is Folder.Stat by key.
-func (c *Cursor) Stat(key Key) (Info, error) {
-	name, err := c.enter(key)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Info{}, nil
-	}
-	if err != nil {
-		return Info{}, err
-	}
-	return c.folder.Stat(name)
-}
-
-// Read returns up to size bytes from the start of a file.
-func (c *Cursor) Read(key Key, size int64) ([]byte, error) {
-	file, err := c.Open(key)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data := make([]byte, size)
-	n, err := file.ReadAt(data, 0)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return data[:n], err
-}
-
-// Close releases the open folder.
-func (c *Cursor) Close() {
-	if c.folder != nil {
-		c.folder.Close()
-		c.folder = nil
-	}
 }

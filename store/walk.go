@@ -25,10 +25,9 @@ func (s *Store) Walk(under Key) Listing {
 	var all Listing
 	var mutex sync.Mutex
 	var runs [][]Key
-	var visit func(tasks *parallel.Tasks, key Key)
-	visit = func(tasks *parallel.Tasks, key Key) {
+	var visit func(*parallel.Tasks, Key, *Folder, error)
+	visit = func(tasks *parallel.Tasks, key Key, folder *Folder, err error) {
 		var files, skipped []Key
-		folder, err := s.OpenFolder(key)
 		if err == nil {
 			defer folder.Close()
 			err = folder.List(func(name string, kind Kind) {
@@ -36,13 +35,16 @@ func (s *Store) Walk(under Key) Listing {
 				case File:
 					files = append(files, child)
 				case Dir:
-					tasks.Go(func() { visit(tasks, child) })
+					folder.Lend(tasks, func() {
+						subfolder, err := folder.OpenFolder(name)
+						visit(tasks, child, subfolder, err)
+					})
 				default:
 					skipped = append(skipped, child)
 				}
 			})
 		}
-		SortKeys(files)
+		slices.Sort(files)
 		mutex.Lock()
 		defer mutex.Unlock()
 		if len(files) > 0 {
@@ -51,16 +53,16 @@ func (s *Store) Walk(under Key) Listing {
 		all.Skipped = append(all.Skipped, skipped...)
 		all.Err = errors.Join(all.Err, s.Failure(key, err))
 	}
-	parallel.Run(func(tasks *parallel.Tasks) { visit(tasks, under) })
+	parallel.Run(func(tasks *parallel.Tasks) {
+		folder, err := s.OpenFolder(under)
+		visit(tasks, under, folder, err)
+	})
 	slices.SortFunc(runs, slices.Compare)
 	all.Files = slices.Concat(runs...)
 	slices.Sort(all.Files) // Only a folder that has both files and folders is out of order.
 	slices.Sort(all.Skipped)
 	return all
 }
-
-// SortKeys sorts keys by their bytes.
-func SortKeys(keys []Key) { slices.Sort(keys) }
 
 // Failure describes an error in reading key. That it has gone is no failure.
 func (s *Store) Failure(key Key, err error) error {

@@ -65,7 +65,8 @@ type Progress func(done, total int)
 func (s *syncer) apply(ctx context.Context, backlog *Backlog) error {
 	s.version = backlog.basis
 	items := slices.Clone(backlog.Items)
-	slices.SortFunc(items, func(a, b Item) int { return cmp.Compare(a.Key, b.Key) })
+	// Where a file has replaced a folder, or the reverse, the item for what is there now stays.
+	slices.SortFunc(items, func(a, b Item) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.State, b.State)) })
 	items = slices.CompactFunc(items, func(a, b Item) bool { return a.Key == b.Key })
 	for done, first := 0, true; first || done < len(items); first = false {
 		version, err := fts.Write(ctx, s.database, s.patience, func(w *fts.Writer) error {
@@ -186,7 +187,7 @@ func (s *syncer) read(updates []update) func(func([]update) bool) {
 			groups, start, size = append(groups, updates[start:i+1]), i+1, 0
 		}
 	}
-	return parallel.Ordered(len(groups), cutters, func(i int, emit func([]update) bool) {
+	return parallel.Ordered(len(groups), cutters, cutters, func(i int, emit func([]update) bool) {
 		cursor, cutter := s.store.Cursor(), &fts.Cutter{}
 		defer cursor.Close()
 		group := slices.Clone(groups[i]) // So that its documents are freed with it.

@@ -17,13 +17,13 @@ const (
 	Added
 	// Changed is a file whose stamp has moved.
 	Changed
-	// Gone is an entry whose file is no more.
-	Gone
 	// Unsettled is a file whose stamp proves nothing, and is too young to.
 	Unsettled
 	// Settling is such a file whose stamp would prove something if it were read now.
 	Settling
 	addedFolder
+	// Gone is an entry whose file is no more.
+	Gone
 	goneFolder
 )
 

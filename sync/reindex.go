@@ -44,11 +44,11 @@ func (x *Index) reindex(ctx context.Context, s *syncer, full bool) (unreadable, 
 		if err := x.reset(ctx, s.patience); err != nil {
 			return nil, err
 		}
-		full, s.maxWaste = true, -1
+		full = true
 		defer x.wakeWatcher()
 	}
 	backlog, err := x.sync(ctx, nil, s)
-	if s.maxWaste = thorough().maxWaste; err == nil && (s.unsettled || backlog.youngFolders) {
+	if err == nil && (s.unsettled || backlog.youngFolders) {
 		// Waiting out the clock's tick spares later searches from reading what was just written.
 		time.Sleep(store.Tick)
 		s.progress, s.surprised = nil, false

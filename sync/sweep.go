@@ -2,10 +2,11 @@ package indexsync
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"skillz/fts"
@@ -91,29 +92,15 @@ func (w *sweeper) add(part *Backlog) {
 	w.backlog.merge(part)
 }
 
-// sharedFolder closes when the last task that uses it is done.
-type sharedFolder struct {
-	*store.Folder
-	users atomic.Int32
-}
-
-func (f *sharedFolder) release() {
-	if f.users.Add(-1) == 0 {
-		f.Close()
-	}
-}
-
-func (w *sweeper) spawn(folder *sharedFolder, task func(*Backlog)) {
-	folder.users.Add(1)
-	w.tasks.Go(func() {
-		defer folder.release()
+func (w *sweeper) spawn(folder *store.Folder, task func(*Backlog)) {
+	folder.Lend(w.tasks, func() {
 		var part Backlog
 		task(&part)
 		w.add(&part)
 	})
 }
 
-func (w *sweeper) visit(key store.Key, opened *store.Folder, err error) {
+func (w *sweeper) visit(key store.Key, folder *store.Folder, err error) {
 	if err != nil {
 		w.add(&Backlog{Err: w.store.Failure(key, err)})
 		return
@@ -121,9 +108,7 @@ func (w *sweeper) visit(key store.Key, opened *store.Folder, err error) {
 	w.mutex.Lock()
 	w.visited[key] = true
 	w.mutex.Unlock()
-	folder := &sharedFolder{Folder: opened}
-	folder.users.Add(1)
-	defer folder.release()
+	defer folder.Close()
 	known := w.known[key]
 	if known == nil {
 		known = &fts.Folder{}
@@ -137,16 +122,19 @@ func (w *sweeper) visit(key store.Key, opened *store.Folder, err error) {
 	}
 }
 
-func (w *sweeper) descend(parent *sharedFolder, name string) {
-	w.spawn(parent, func(*Backlog) {
+func (w *sweeper) descend(parent *store.Folder, name string) {
+	w.spawn(parent, func(part *Backlog) {
 		folder, err := parent.OpenFolder(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			part.Items = append(part.Items, Item{Key: parent.Key.Join(name), State: goneFolder})
+		}
 		w.visit(parent.Key.Join(name), folder, err)
 	})
 }
 
 // check looks at the names that the index has.
-func (w *sweeper) check(folder *sharedFolder, chunk fts.Chunk, part *Backlog) {
-	own := folder.Folder
+func (w *sweeper) check(folder *store.Folder, chunk fts.Chunk, part *Backlog) {
+	own := folder
 	if len(chunk) > 4<<10 {
 		if reopened, err := folder.Reopen(); err == nil {
 			own = reopened
@@ -154,25 +142,24 @@ func (w *sweeper) check(folder *sharedFolder, chunk fts.Chunk, part *Backlog) {
 		}
 	}
 	for entry := range chunk.Entries() {
-		info, err := own.Stat(entry.Name)
-		switch {
-		case entry.Kind == store.Dir && (info.Kind == store.Dir || err != nil):
+		if entry.Kind == store.Dir {
 			w.descend(folder, entry.Name)
-		case err != nil: // Whoever reads the file will tell why it cannot.
-			part.Items = append(part.Items, Item{Key: folder.Key.Join(entry.Name), State: Changed})
-		case entry.Kind == store.Dir && info.Kind != store.File:
-			part.Items = append(part.Items, gone(folder.Key, entry))
-		case entry.Kind == store.File:
-			if state := compare(entry, info, w.now); state != fresh {
-				part.Items = append(part.Items, Item{Key: folder.Key.Join(entry.Name), State: state, Size: info.Size})
-			}
-			part.linked = part.linked || info.Linked
+			continue
 		}
+		info, err := own.Stat(entry.Name)
+		state := compare(entry, info, w.now)
+		if err != nil {
+			state = Changed // Whoever reads the file will tell why it cannot.
+		}
+		if state != fresh {
+			part.Items = append(part.Items, Item{Key: folder.Key.Join(entry.Name), State: state, Size: info.Size})
+		}
+		part.linked = part.linked || info.Linked
 	}
 }
 
 // list looks for the names that the index lacks, and for those that it has too many.
-func (w *sweeper) list(folder *sharedFolder, known *fts.Folder, info store.Info, part *Backlog) {
+func (w *sweeper) list(folder *store.Folder, known *fts.Folder, info store.Info, part *Backlog) {
 	kinds := make(map[string]store.Kind, min(known.Files, len(known.Chunks)<<10))
 	for _, chunk := range known.Chunks {
 		for entry := range chunk.Entries() {

@@ -68,7 +68,8 @@ func (x *Index) SyncSome(ctx context.Context, v *View) {
 		return
 	}
 	// A file costs its bytes, and a fixed part that is far less where only its stamp is due.
-	const budget, perFile, perStamp = 1 << 20, 64 << 10, 2 << 10
+	const perFile, perStamp = 64 << 10, 2 << 10
+	budget := min(max(256<<10, 24*int64(v.Files)), 1<<20)
 	some, spent := Backlog{listed: v.listed, basis: v.basis}, int64(0)
 	for _, item := range v.Items {
 		if item.State == Added {

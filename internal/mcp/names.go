@@ -71,8 +71,8 @@ func (n *names) read(key store.Key) (folderNames, error) {
 			listed.subfolders = append(listed.subfolders, key.Join(name)+"/")
 		}
 	})
-	store.SortKeys(listed.files)
-	store.SortKeys(listed.subfolders)
+	slices.Sort(listed.files)
+	slices.Sort(listed.subfolders)
 	if err == nil && info.Settled(now) {
 		n.folders[key] = listed
 	}

@@ -7,9 +7,9 @@ import (
 )
 
 // Ordered runs count jobs on some cores and yields what they emit in the order of
-// the jobs. Only a few values wait at a time: a job that is far ahead blocks in
-// emit, which returns false once the consumer has stopped.
-func Ordered[T any](count, cores int, job func(i int, emit func(T) bool)) iter.Seq[T] {
+// the jobs. At most window jobs are begun and not yet consumed, and a job
+// with values waiting blocks in emit, which returns false once the consumer has stopped.
+func Ordered[T any](count, cores, window int, job func(i int, emit func(T) bool)) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		if count == 1 {
 			wanted := true
@@ -20,7 +20,7 @@ func Ordered[T any](count, cores int, job func(i int, emit func(T) bool)) iter.S
 		for i := range outputs {
 			outputs[i] = make(chan T, 2)
 		}
-		ahead, stop := make(chan struct{}, 4*cores), make(chan struct{})
+		ahead, stop := make(chan struct{}, window), make(chan struct{})
 		var next atomic.Int64
 		var workers sync.WaitGroup
 		defer workers.Wait()

@@ -181,7 +181,8 @@ func (s *search) scan(ctx context.Context, pattern *match.Pattern, keys []store.
 		result.Batch = scanner.Batch
 		emit(result)
 	}
-	for result := range parallel.Ordered((len(keys)+span-1)/span, runtime.GOMAXPROCS(0), job) {
+	cores := runtime.GOMAXPROCS(0)
+	for result := range parallel.Ordered((len(keys)+span-1)/span, cores, 4*cores, job) {
 		if s.Read += result.read; result.unreadable != nil {
 			s.unreadable = errors.Join(s.unreadable, result.unreadable)
 		}
