@@ -104,6 +104,12 @@ func (d *Document) readHeader(header string) error {
 		if len(d.Problems) == 0 {
 			d.Problems = []Problem{{firstHeaderLine, "invalid YAML: " + reason(err)}}
 		}
+		// A hint such as "[file] [format]" is not YAML, but it is how hosts say to write one.
+		for _, field := range fields {
+			if Fold(field.Key) == "argumenthint" {
+				d.Problems = slices.DeleteFunc(d.Problems, func(p Problem) bool { return p.Line == field.Line })
+			}
+		}
 	}
 	budget := maxExpanded
 	for _, field := range fields {
