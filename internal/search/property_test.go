@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"skillz/internal/search"
+	"skillz/internal/token"
 	"skillz/store"
 	indexsync "skillz/sync"
 )
@@ -238,7 +239,7 @@ func FuzzRankedQuery(f *testing.F) {
 	index := indexsync.New(store.New(f.TempDir()))
 	defer index.Close()
 	f.Fuzz(func(t *testing.T, query string) {
-		if strings.TrimSpace(query) == "" || len(query) > search.MaxQueryBytes {
+		if strings.TrimSpace(string(token.Fold([]byte(query)))) == "" || len(query) > search.MaxQueryBytes {
 			return
 		}
 		index.Warn = func(err error) { t.Fatal(err) }

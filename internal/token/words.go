@@ -116,7 +116,10 @@ func (c *cutter) mixed(text []byte, offset int) {
 		}
 		run, kind := text[i:end], Folded
 		if !normal && !norm.NFKC.IsNormal(run) {
-			c.run(norm.NFKC.Bytes(run), offset+i, false, kind)
+			// Normalizing can bring out punctuation, as in ½.
+			for piece := range bytes.FieldsFuncSeq(norm.NFKC.Bytes(run), func(r rune) bool { return !IsWordRune(r) }) {
+				c.run(piece, offset+i, false, kind)
+			}
 		} else {
 			if len(run) == len(text) {
 				kind = Plain
@@ -156,7 +159,8 @@ func (c *cutter) run(run []byte, offset int, inPlace bool, kind Kind) {
 func (c *cutter) cased(text []byte, word Word) {
 	var simple bool
 	c.folded, simple = appendFolded(c.folded[:0], text)
-	if word.Text = c.folded; len(word.Text) == 0 {
+	// Marks alone are no word.
+	if word.Text = c.folded; len(word.Text) == 0 || word.Text[0] >= utf8.RuneSelf && len(bytes.TrimLeftFunc(word.Text, unicode.IsMark)) == 0 {
 		return
 	}
 	if !simple {

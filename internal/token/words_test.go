@@ -8,6 +8,7 @@ import (
 func TestWords(t *testing.T) {
 	for text, want := range map[string]string{
 		"Cut the release-2":   "cut the release 2",
+		"½ \u3099":            "1 2",
 		"max_retry_count":     "max retry count",
 		"parseHTTPHeader":     "parsehttpheader parse http header",
 		"URLs sha256 v2":      "urls sha256 sha 256 v2 2",
