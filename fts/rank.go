@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"skillz/internal/rank"
+	"skillz/internal/token"
 	"skillz/store"
 )
 
@@ -35,8 +37,8 @@ func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (
 	}
 	for i, term := range query.Terms {
 		frequency := &r.Corpus.Frequency[i]
-		// The grams know a pair of characters at once, where the words must be compared place by place.
-		if strings.Contains(term.Text, " ") {
+		// The grams count characters and their pairs without reading any positions.
+		if first, _ := utf8.DecodeRuneInString(term.Text); token.IsCharacter(first) {
 			s.scan(frequency, "SELECT count(*) FROM grams WHERE grams MATCH ?", rarestGrams(term.Stem, 3))
 		}
 		if *frequency == 0 {

@@ -11,14 +11,14 @@ import (
 // Grams narrow a search. If a text contains a string, in any letter case, then
 // it has all the grams of that string: a filter may over-match, but never misses.
 //
-// A gram is a hash of the three bytes at the start of each case-folded rune, so
+// A gram stands for the three bytes at the start of each case-folded rune, so
 // one Han character is a gram. The six bytes at a wide rune are one too, which
 // tells a two-character word from its characters apart.
 
 // gramBits is six octal digits. Shorter spellings collide in FTS5's own hash table.
 const gramBits = 18
 
-// Gram is the hash of a few bytes of text.
+// Gram stands for a few bytes of text, and perhaps for others too.
 type Gram uint32
 
 // Append spells the gram as a token for FTS5's ascii tokenizer.
@@ -44,22 +44,36 @@ func Grams(literal string) iter.Seq2[Gram, []byte] {
 
 func windows(folded []byte) iter.Seq2[Gram, []byte] {
 	return func(yield func(Gram, []byte) bool) {
-		hash := func(window uint64) Gram { return Gram(window * 0x9e3779b97f4a7c15 >> (64 - gramBits)) }
 		for i := 0; i+3 <= len(folded); i++ {
 			first := folded[i]
 			if !utf8.RuneStart(first) {
 				continue
 			}
-			three := uint64(first)<<16 | uint64(folded[i+1])<<8 | uint64(folded[i+2])
-			if !yield(hash(three), folded[i:i+3]) {
+			if !yield(gramOf(first, folded[i+1], folded[i+2]), folded[i:i+3]) {
 				return
 			}
 			if first >= 0xe0 && i+6 <= len(folded) &&
-				!yield(hash(three<<32|uint64(binary.BigEndian.Uint32(folded[i+2:]))), folded[i:i+6]) {
+				!yield(hashed(uint64(first)<<40|uint64(folded[i+1])<<32|uint64(binary.BigEndian.Uint32(folded[i+2:]))), folded[i:i+6]) {
 				return
 			}
 		}
 	}
+}
+
+// gramOf gives three letters, and a Han character, a gram of their own: either may be a whole query.
+func gramOf(a, b, c byte) Gram {
+	switch {
+	case a-'a' < 26 && b-'a' < 26 && c-'a' < 26:
+		return Gram(a&31)<<10 | Gram(b&31)<<5 | Gram(c&31)
+	case a-0xe4 < 6:
+		return 1<<15 | Gram(a-0xe4)<<12 | Gram(b&63)<<6 | Gram(c&63)
+	}
+	return hashed(uint64(a)<<16 | uint64(b)<<8 | uint64(c))
+}
+
+func hashed(window uint64) Gram {
+	const reserved = 1 << 16
+	return reserved + Gram(window*0x9e3779b97f4a7c15>>32*(1<<gramBits-reserved)>>32)
 }
 
 // GramSet spells out the distinct grams of one document after another.
