@@ -83,7 +83,7 @@ func TestSearchesWorkOffABacklog(t *testing.T) {
 		keys = append(keys, store.Key(fmt.Sprint("note/", i)))
 	}
 	write(t, x, keys...)
-	for range 30 {
+	for range keys { // Each takes at least one.
 		view, files := survey(t, x)
 		if len(files) != 101 {
 			t.Fatalf("%d files are in view", len(files))
