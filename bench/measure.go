@@ -134,6 +134,8 @@ func (b *bench) compare(row string, runs int, ours timer, peers ...peer) {
 			line += fmt.Sprintf("%.2fx its time%s", 1/ratio, verdict(1/ratio <= p.within, p.within))
 		case p.faster > 0:
 			line += fmt.Sprintf("%.2fx faster%s", ratio, verdict(ratio >= p.faster, p.faster))
+		case ratio < 1:
+			line += fmt.Sprintf("%.2fx its time", 1/ratio)
 		default:
 			line += fmt.Sprintf("%.2fx faster", ratio)
 		}
