@@ -27,7 +27,13 @@ type Ranker struct {
 const pairCost = 3
 
 // phrase quotes a term, which holds no quote, so that it is never syntax.
-func phrase(term rank.Term) string { return `"` + term.Text + `"` }
+func phrase(term rank.Term) string {
+	// FTS5's older stemmer parts status from statuses, which the ranker takes for one word.
+	if strings.HasSuffix(term.Stem, "us") && !strings.HasSuffix(term.Stem, "ous") && !strings.HasSuffix(term.Text, "ly") {
+		return `("` + term.Stem + `" OR "` + term.Stem + `es")`
+	}
+	return `"` + term.Text + `"`
+}
 
 // Ranker counts a query's terms, to rank the files under a folder that were modified since a time.
 func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (*Ranker, error) {
