@@ -2,6 +2,7 @@ package indexsync
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -37,7 +38,8 @@ func (x *Index) View(ctx context.Context, under store.Key, read func(*View) erro
 	if err == nil {
 		err = x.view(ctx, database, under, report, read)
 	}
-	if report != nil && err != nil {
+	// A sweep by the watcher mends an index that is gone or damaged. Read may stop for reasons of its own.
+	if report != nil && (errors.Is(err, db.ErrMissing) || needsRebuild(err)) {
 		x.wakeWatcher()
 	}
 	return err
