@@ -40,32 +40,29 @@ type DB struct {
 // Open opens the database in folder, or returns ErrMissing.
 func Open(folder string) (*DB, error) {
 	path := filepath.Join(folder, FileName)
-	if err := expect(folder, fs.ModeDir); err != nil {
+	if _, err := expect(folder, fs.ModeDir); err != nil {
 		return nil, err
 	}
-	if err := expect(path, 0); err != nil {
-		return nil, err
-	}
-	file, err := os.Lstat(path)
+	file, err := expect(path, 0)
 	if err != nil {
-		return nil, ErrMissing
+		return nil, err
 	}
 	pool, err := connect(path, "rw")
 	return &DB{pool, path, file}, err
 }
 
 // expect refuses a link, which could lead outside the store, or a pipe, which would hang.
-func expect(path string, kind fs.FileMode) error {
+func expect(path string, kind fs.FileMode) (fs.FileInfo, error) {
 	info, err := os.Lstat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return ErrMissing
+		return nil, ErrMissing
 	case err != nil:
-		return fmt.Errorf("%w: %w", ErrReadOnly, err)
+		return nil, fmt.Errorf("%w: %w", ErrReadOnly, err)
 	case info.Mode().Type() != kind:
-		return fmt.Errorf("%w: %s is a link or of the wrong kind", ErrCorrupt, path)
+		return nil, fmt.Errorf("%w: %s is a link or of the wrong kind", ErrCorrupt, path)
 	}
-	return nil
+	return info, nil
 }
 
 // Create opens the database in folder, and first makes both where they are

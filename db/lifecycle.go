@@ -69,7 +69,7 @@ func remove(dir *os.Root, name string) error {
 
 // Remove deletes a database that is too damaged for Reset.
 func Remove(folder string) error {
-	if errors.Is(expect(folder, fs.ModeDir), ErrCorrupt) {
+	if _, err := expect(folder, fs.ModeDir); errors.Is(err, ErrCorrupt) {
 		return os.Remove(folder)
 	}
 	return locked(folder, func(dir *os.Root) error { return remove(dir, FileName) })

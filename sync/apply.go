@@ -145,12 +145,8 @@ func (s *syncer) writeBatch(ctx context.Context, w *fts.Writer, items []Item, pr
 
 // plan takes one batch of items, in the order of their rows.
 func (s *syncer) plan(w *fts.Writer, items []Item) ([]update, error) {
-	keys := make([]store.Key, len(items))
-	for i, item := range items {
-		keys[i] = item.Key
-	}
 	now := time.Now()
-	infos, err := s.store.StatAll(keys)
+	infos, err := s.store.StatAll(keysOf(items))
 	s.surprised = s.surprised || err != nil
 	var updates []update
 	for i, size := 0, int64(0); i < len(items) && size < batchBytes; i++ {

@@ -41,6 +41,14 @@ func (i Item) IsFile() bool {
 	return i.State == Added || i.State == Changed || i.State == Unsettled || i.State == Settling
 }
 
+func keysOf(items []Item) []store.Key {
+	keys := make([]store.Key, len(items))
+	for i, item := range items {
+		keys[i] = item.Key
+	}
+	return keys
+}
+
 // Backlog is all in which the index differs, or may differ, from the files.
 type Backlog struct {
 	Items []Item

@@ -42,14 +42,10 @@ func (g *fileGuard) close() { _ = unix.Close(g.queue) }
 // before the stat that would show a link made earlier.
 func (g *fileGuard) cover(backlog *Backlog) (complete bool) {
 	var keys []store.Key
-	if backlog == nil {
-		if keys = g.store.Walk("").Files; len(keys) > g.room {
-			return false
-		}
-	} else {
-		for _, item := range backlog.Items {
-			keys = append(keys, item.Key)
-		}
+	if backlog != nil {
+		keys = keysOf(backlog.Items)
+	} else if keys = g.store.Walk("").Files; len(keys) > g.room {
+		return false
 	}
 	complete = true
 	for _, key := range keys {

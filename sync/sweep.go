@@ -59,11 +59,7 @@ func (w *sweeper) addMissing() {
 	}
 	slices.SortFunc(missing, func(a, b Item) int { return cmp.Compare(a.Key, b.Key) })
 	missing = slices.Compact(missing)
-	keys := make([]store.Key, len(missing))
-	for i, item := range missing {
-		keys[i] = item.Key
-	}
-	infos, _ := w.store.StatAll(keys)
+	infos, _ := w.store.StatAll(keysOf(missing))
 	for i, info := range infos {
 		missing[i].alias = info.Kind != store.Missing
 	}

@@ -71,10 +71,12 @@ func (x *Index) SyncSome(ctx context.Context, v *View) {
 	const perFile, perStamp = 64 << 10, 2 << 10
 	budget := min(max(256<<10, 24*int64(v.Files)), 1<<20)
 	some, spent := Backlog{listed: v.listed, basis: v.basis}, int64(0)
+	cursor := x.Store.Cursor()
+	defer cursor.Close()
 	for _, item := range v.Items {
 		if item.State == Added {
-			infos, _ := x.Store.StatAll([]store.Key{item.Key})
-			item.Size = infos[0].Size
+			info, _ := cursor.Stat(item.Key)
+			item.Size = info.Size
 		}
 		cost := perFile + 4*indexedSize(item.Size)
 		if item.State == Settling {

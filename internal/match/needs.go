@@ -78,7 +78,7 @@ func summarizeSequence(parts []*syntax.Regexp) summary {
 	for _, part := range parts {
 		next := summarize(part)
 		if next.exactly == nil || len(run)*len(next.exactly) > maxChoices {
-			needs = slices.Concat(needs, summary{exactly: run}.asNeeds(), next.needs)
+			needs = append(append(needs, summary{exactly: run}.asNeeds()...), next.needs...)
 			run, whole = []string{""}, false
 		}
 		if next.exactly != nil {

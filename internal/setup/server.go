@@ -25,7 +25,10 @@ type server[Command string | []string] struct {
 // serverPath prefers a file with comments, where the host has one.
 func (s scope) serverPath() string {
 	path := s.path(s.host.MCP.File)
-	if raw, _, _ := readText(path + "c"); raw != nil && s.host.MCP.AlsoJSONC {
+	if !s.host.MCP.AlsoJSONC {
+		return path
+	}
+	if raw, _, _ := readText(path + "c"); raw != nil {
 		return path + "c"
 	}
 	return path
