@@ -45,12 +45,9 @@ func (a *app) reindexCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			return printJSON(a, summary)
-		}
-		_, err = fmt.Fprintf(a.Stdout, "%d added, %d changed, %d removed; %d files in all\n",
-			summary.Added, summary.Changed, summary.Removed, summary.Files)
-		return err
+		return printReport(a, *asJSON, summary, func(out *printer) {
+			out.linef("%d added, %d changed, %d removed; %d files in all", summary.Added, summary.Changed, summary.Removed, summary.Files)
+		})
 	})
 	return cmd
 }
@@ -65,24 +62,24 @@ func (a *app) statusCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = a.onStore(func(cmd *cobra.Command, _ []string, index *indexsync.Index) error {
 		status, unreadable := index.Status(cmd.Context())
-		if a.pointToParentStore(index.Store); *asJSON {
-			return errors.Join(printJSON(a, status), unreadable)
-		}
-		out := a.printer()
-		out.linef("store     %s", status.Root)
-		out.linef("files     %d (%s)", status.Files, byteSize(status.Bytes))
-		out.linef("index     %s (%s)", status.Index, byteSize(status.IndexBytes))
-		out.linef("stale     %d", status.Stale)
-		out.linef("watching  %s", map[bool]string{true: "yes", false: "no"}[status.Watching])
-		if status.Oversized > 0 {
-			out.linef("scanned   %d (too large to index)", status.Oversized)
-		}
-		for _, path := range status.Skipped {
-			out.linef("skipped   %s (a link, pipe or device)", path)
-		}
-		return errors.Join(out.Flush(), unreadable)
+		a.pointToParentStore(index.Store)
+		return errors.Join(printReport(a, *asJSON, status, func(out *printer) { printStoreStatus(out, status) }), unreadable)
 	})
 	return cmd
+}
+
+func printStoreStatus(out *printer, status indexsync.Status) {
+	out.linef("store     %s", status.Root)
+	out.linef("files     %d (%s)", status.Files, byteSize(status.Bytes))
+	out.linef("index     %s (%s)", status.Index, byteSize(status.IndexBytes))
+	out.linef("stale     %d", status.Stale)
+	out.linef("watching  %s", map[bool]string{true: "yes", false: "no"}[status.Watching])
+	if status.Oversized > 0 {
+		out.linef("scanned   %d (too large to index)", status.Oversized)
+	}
+	for _, path := range status.Skipped {
+		out.linef("skipped   %s (a link, pipe or device)", path)
+	}
 }
 
 func byteSize(bytes int64) string {

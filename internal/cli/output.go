@@ -2,10 +2,8 @@ package cli
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -16,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"skillz/internal/fault"
+	"skillz/internal/text"
 )
 
 // report prints err, and returns its exit code.
@@ -72,19 +71,13 @@ func (p *printer) safe(s string) string {
 // printJSON prints each value as one line of JSON.
 func printJSON[T any](a *app, values ...T) error {
 	out := a.printer()
-	encoder := newEncoder(out)
+	encoder := text.NewJSONEncoder(out)
 	for _, value := range values {
 		if err := encoder.Encode(value); err != nil {
 			return err
 		}
 	}
 	return out.Flush()
-}
-
-func newEncoder(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder
 }
 
 func isTerminal[Stream any](stream Stream) bool {

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"skillz/internal/fault"
 	"skillz/internal/match"
 	"skillz/internal/search"
+	"skillz/internal/text"
 	"skillz/store"
 	indexsync "skillz/sync"
 )
@@ -90,7 +92,7 @@ func (a *app) reportSearch(result search.Stats, stats bool) {
 
 func hitPrinter(out *printer, s *store.Store, request search.Request, asJSON bool) func(search.Hit) error {
 	if asJSON {
-		encoder := newEncoder(out)
+		encoder := text.NewJSONEncoder(out)
 		return func(hit search.Hit) error { return encoder.Encode(hit.Record(s)) }
 	}
 	p := &hitWriter{printer: out, store: s, request: request}
@@ -149,15 +151,11 @@ func (w *hitWriter) appendText(line, text []byte) []byte {
 	}
 	done := 0
 	if w.pattern != nil {
-		for _, span := range w.pattern.Spans(text) {
+		for _, span := range w.pattern.Spans(text, -1) {
 			line = append(line, w.safe(string(text[done:span[0]]))...)
 			line = append(line, w.paint("1;31", w.safe(string(text[span[0]:span[1]])))...)
 			done = span[1]
 		}
 	}
-	rest := string(text[done:])
-	if len(rest) > 0 && rest[len(rest)-1] == '\r' {
-		rest = rest[:len(rest)-1]
-	}
-	return append(line, w.safe(rest)...)
+	return append(line, w.safe(strings.TrimSuffix(string(text[done:]), "\r"))...)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"skillz/internal/fault"
+	"skillz/internal/text"
 	indexsync "skillz/sync"
 )
 
@@ -88,7 +89,7 @@ func cellText(value any) string {
 // writeObjects writes each row as an object whose fields keep the columns' order.
 func writeObjects(out *printer, columns []string, rows *sql.Rows) error {
 	var object bytes.Buffer
-	encoder := newEncoder(&object)
+	encoder := text.NewJSONEncoder(&object)
 	return eachRow(rows, len(columns), func(values []any) error {
 		object.Reset()
 		object.WriteByte('{')

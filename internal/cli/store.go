@@ -59,7 +59,7 @@ func (a *app) locateStore() (*store.Store, error) {
 }
 
 // onStore adapts a command that works on the store and its index.
-func (a *app) onStore(run func(*cobra.Command, []string, *indexsync.Index) error) func(*cobra.Command, []string) error {
+func (a *app) onStore(run func(*cobra.Command, []string, *indexsync.Index) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		s, err := a.locateStore()
 		if err != nil {
@@ -205,14 +205,10 @@ func (a *app) listCommand() *cobra.Command {
 }
 
 func (a *app) printEntries(entries []store.Entry, asJSON bool) error {
-	if asJSON {
-		return printJSON(a, entries...)
-	}
-	out, zone := a.printer(), a.Now().Location()
-	for _, entry := range entries {
+	zone := a.Now().Location()
+	return printEach(a, asJSON, entries, func(out *printer, entry store.Entry) {
 		fmt.Fprintf(out, "%9d  %s  %s\n", entry.Size, entry.ModTime.In(zone).Format("2006-01-02 15:04"), out.safeLine(entry.Path))
-	}
-	return out.Flush()
+	})
 }
 
 func (a *app) removeCommand() *cobra.Command {

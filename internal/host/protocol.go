@@ -122,9 +122,7 @@ func (h Host) Encode(w io.Writer, kind hook.Kind, reply hook.Reply) error {
 	if out == (output{}) {
 		return nil
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(out)
+	return text.NewJSONEncoder(w).Encode(out)
 }
 
 // enveloped is Claude Code's protocol, which others have adopted with their own word for refusing a stop.

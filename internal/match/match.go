@@ -81,13 +81,13 @@ func lazyRegexp(expression string) func() (*regexp.Regexp, error) {
 	return sync.OnceValues(func() (*regexp.Regexp, error) { return regexp.Compile(expression) })
 }
 
-// Spans returns where in a line the matches are, for highlighting.
-func (p *Pattern) Spans(line []byte) [][]int {
+// Spans returns where in a line the first n matches are, or all if n is negative.
+func (p *Pattern) Spans(line []byte, n int) [][]int {
 	compiled, err := p.regexp()
 	if err != nil {
 		return nil // The query is not UTF-8.
 	}
-	return compiled.FindAllIndex(line, -1)
+	return compiled.FindAllIndex(line, n)
 }
 
 // First returns an offset in or near the first match in a line.

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"errors"
-	"regexp"
 	"sync"
 	"time"
 
@@ -89,20 +88,11 @@ func (s *server) searchFiles(ctx context.Context, in searchFilesInput) (hitList,
 
 // focusOf returns a function that says where in a line the request matches.
 func focusOf(request search.Request) func(line []byte) int {
-	compile := sync.OnceValues(func() (*regexp.Regexp, error) {
-		pattern := request.Query
-		if !request.Regex {
-			pattern = regexp.QuoteMeta(pattern)
-		}
-		if request.IgnoreCase {
-			pattern = "(?i)" + pattern
-		}
-		return regexp.Compile(pattern)
-	})
+	compile := sync.OnceValues(request.Highlight)
 	return func(line []byte) int {
 		if pattern, err := compile(); err == nil {
-			if at := pattern.FindIndex(line); at != nil {
-				return at[0]
+			if spans := pattern.Spans(line, 1); spans != nil {
+				return spans[0][0]
 			}
 		}
 		return 0

@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"skillz/internal/fault"
+	"skillz/internal/text"
 )
 
 const (
@@ -65,9 +66,7 @@ func addTool[In, Out any](server *sdk.Server, t tool, run func(context.Context, 
 		// Left to the SDK, the result would be parsed again to be checked against
 		// its own type, and every < and & spelled as an escape for the model to read.
 		var encoded bytes.Buffer
-		encoder := json.NewEncoder(&encoded)
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(out)
+		err = text.NewJSONEncoder(&encoded).Encode(out)
 		return &sdk.CallToolResult{
 			Content: []sdk.Content{&sdk.TextContent{Text: encoded.String()}}, StructuredContent: json.RawMessage(encoded.Bytes()),
 		}, nil, err

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"skillz/internal/text"
+	"skillz/store"
 )
 
 // The files of a plan.
@@ -70,7 +71,7 @@ func Find(env Env) (*Project, error) {
 		if project.HasPlans() {
 			return project, nil
 		}
-		if former == "" && (exists(dir, plansFolder) || exists(dir, ".skillz", archiveType)) {
+		if former == "" && (exists(dir, plansFolder) || exists(dir, store.FolderName, archiveType)) {
 			former = dir
 		}
 	}

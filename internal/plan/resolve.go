@@ -2,9 +2,7 @@ package plan
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -166,8 +164,7 @@ func (p *Project) attached(session string) bool {
 	for _, part := range []string{"portable", root, session} {
 		key = append(binary.BigEndian.AppendUint64(key, uint64(len(part))), part...)
 	}
-	sum := sha256.Sum256(key)
-	return session != "" && slices.ContainsFunc([]string{session, hex.EncodeToString(sum[:])}, func(name string) bool {
+	return session != "" && slices.ContainsFunc([]string{session, digest(key)}, func(name string) bool {
 		return validID(name) && exists(p.Root, plansFolder, sessionsFolder, name+".attached")
 	})
 }

@@ -173,7 +173,7 @@ func (r reader) termOf(word []byte) int {
 // Best returns the best documents, best first, and all that match if limit is 0.
 // Of two with one score, the earlier comes first.
 func (r *Reading) Best(corpus Corpus, limit int) []Hit {
-	weights := r.query.Weights(corpus)
+	weights := r.query.weights(corpus)
 	averageSize := float64(max(corpus.Bytes, 1)) / float64(max(corpus.Docs, 1))
 	var hits []Hit
 	for i, doc := range r.docs {
@@ -196,8 +196,8 @@ func (r *Reading) Best(corpus Corpus, limit int) []Hit {
 	return hits
 }
 
-// Weights returns how much each term counts: the rarer, the more.
-func (q *Query) Weights(corpus Corpus) []float64 {
+// weights returns how much each term counts: the rarer, the more.
+func (q *Query) weights(corpus Corpus) []float64 {
 	weights := make([]float64, len(q.Terms))
 	for i, term := range q.Terms {
 		have := float64(min(corpus.Frequency[i], corpus.Docs))

@@ -2,7 +2,6 @@ package skill
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"skillz/internal/parallel"
 	"skillz/internal/skill/frontmatter"
 	"skillz/internal/skill/prompt"
+	"skillz/internal/text"
 )
 
 // Entry is a skill as JSON: where it is, then its frontmatter. The fields that
@@ -96,8 +96,7 @@ func (l *Library) Describe(s *Skill) (Entry, error) {
 func (e Entry) MarshalJSON() ([]byte, error) {
 	type fixed Entry
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
+	encoder := text.NewJSONEncoder(&out)
 	if err := encoder.Encode(fixed(e)); err != nil {
 		return nil, err
 	}

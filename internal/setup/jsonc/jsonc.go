@@ -151,9 +151,7 @@ func Append[T any](d *Document, value T, path ...string) error {
 
 func marshal[T any](value T) (json.RawMessage, error) {
 	var raw bytes.Buffer
-	encoder := json.NewEncoder(&raw)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
+	err := text.NewJSONEncoder(&raw).Encode(value)
 	return bytes.TrimSpace(raw.Bytes()), err
 }
 

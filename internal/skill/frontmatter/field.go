@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"skillz/internal/text"
 )
 
 // Field is one top-level key and its value.
@@ -65,9 +67,7 @@ func (f Field) Display() string {
 		return f.Text()
 	}
 	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(f.Value(true)) // Value gives only what encodes.
+	_ = text.NewJSONEncoder(&line).Encode(f.Value(true)) // Value gives only what encodes.
 	return strings.TrimSpace(line.String())
 }
 
