@@ -4,26 +4,16 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"net"
 	"strings"
 	"time"
 
 	"skillz/fts"
 	"skillz/store"
+	"skillz/sync/socket"
 )
 
-// A search sends the watcher one byte over a Unix socket in the index's folder.
-const (
-	// askBarrier is answered once the watcher has seen every change made before it.
-	askBarrier = 'B'
-	// askSweep says that the index is not the one that the watcher last wrote.
-	askSweep = 'S'
-
-	// barrierWait is the most that a stopped or busy watcher costs a search.
-	barrierWait = 60 * time.Millisecond
-	watchFolder = "watch"
-	socketName  = "socket"
-)
+// barrierWait is the most that a stopped or busy watcher costs a barrier.
+const barrierWait = 60 * time.Millisecond
 
 // watchReport says that an index that includes version is right about all but the dirty keys.
 type watchReport struct {
@@ -60,22 +50,11 @@ func decodeReport(message []byte) *watchReport {
 	return r
 }
 
-// tellWatcher returns the connection on which it sent the request, or nil if no watcher listens.
-func (x *Index) tellWatcher(request byte) *net.UnixConn {
-	conn, err := dialWatcher(x.folder() + "/" + watchFolder)
-	if err != nil {
-		return nil
-	}
-	_ = conn.SetDeadline(time.Now().Add(barrierWait))
-	_, _ = conn.Write([]byte{request}) // A failure shows as no answer.
-	return conn
-}
-
 // askWatcher asks for a barrier, and returns a function that waits for the report, or nil.
 func (x *Index) askWatcher() (answer func() *watchReport) {
-	conn := x.tellWatcher(askBarrier)
+	conn, err := socket.Ask(x.Store.Root(), []byte{socket.Barrier}, barrierWait)
 	return func() *watchReport {
-		if conn == nil {
+		if err != nil {
 			return nil
 		}
 		defer conn.Close()
@@ -85,7 +64,7 @@ func (x *Index) askWatcher() (answer func() *watchReport) {
 }
 
 func (x *Index) wakeWatcher() {
-	if conn := x.tellWatcher(askSweep); conn != nil {
+	if conn, err := socket.Ask(x.Store.Root(), []byte{socket.Sweep}, barrierWait); err == nil {
 		_ = conn.Close()
 	}
 }

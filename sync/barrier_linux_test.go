@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"skillz/db"
+	"skillz/sync/socket"
 )
 
 func TestOnlyAFaultOfTheIndexMakesTheWatcherSweep(t *testing.T) {
@@ -25,7 +26,9 @@ func TestOnlyAFaultOfTheIndexMakesTheWatcherSweep(t *testing.T) {
 	view := func(failure error) (requests string) {
 		for attended := false; !attended; {
 			_ = x.View(t.Context(), "", func(v *View) error { attended = v.Attended; return failure })
-			_ = x.tellWatcher('.').Close()
+			last, err := socket.Ask(x.Store.Root(), []byte("."), barrierWait)
+			must(t, err)
+			must(t, last.Close())
 			requests = ""
 			for kind := <-heard; kind != '.'; kind = <-heard {
 				requests += string(kind)

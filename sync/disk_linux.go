@@ -1,12 +1,6 @@
 package indexsync
 
-import (
-	"net"
-	"os"
-	"strconv"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 // onSharedDisk reports whether path may be on a file system that another kernel
 // also writes. There, changes raise no events and shared memory does not work.
@@ -23,19 +17,4 @@ func onSharedDisk(path string) bool {
 		return false
 	}
 	return true
-}
-
-// atSocket calls use with the address of the socket in folder. An address holds
-// about 100 bytes, so it names the folder by a descriptor.
-func atSocket[T any](folder string, use func(*net.UnixAddr) (T, error)) (result T, err error) {
-	fd, err := unix.Open(folder, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return result, &os.PathError{Op: "open", Path: folder, Err: err}
-	}
-	defer unix.Close(fd)
-	return use(&net.UnixAddr{Net: "unix", Name: "/proc/self/fd/" + strconv.Itoa(fd) + "/" + socketName})
-}
-
-func dialWatcher(folder string) (*net.UnixConn, error) {
-	return atSocket(folder, func(address *net.UnixAddr) (*net.UnixConn, error) { return net.DialUnix("unix", nil, address) })
 }

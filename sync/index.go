@@ -5,7 +5,9 @@
 package indexsync
 
 import (
+	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -109,6 +111,14 @@ func withRemedy(err error) error {
 		return fault.Hintf(err, "end its transaction, and try again")
 	}
 	return err
+}
+
+// Attendant is what a watch does besides keeping the index current.
+type Attendant struct {
+	// Ready is called once the watcher can answer searches.
+	Ready func(files int)
+	// Search serves one connection that has asked for a search. Calls may overlap.
+	Search func(context.Context, io.ReadWriter)
 }
 
 // These say why Watch did not start.

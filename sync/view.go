@@ -25,7 +25,7 @@ type View struct {
 	under store.Key
 	known map[store.Key]*fts.Folder // What a sweep has loaded.
 	// survey fills in the fields above.
-	survey func() error
+	survey func(maySweep bool) error
 }
 
 // View runs read on the index's view of a folder, "" being the whole store.
@@ -48,12 +48,15 @@ func (x *Index) View(ctx context.Context, under store.Key, read func(*View) erro
 func (x *Index) view(ctx context.Context, database *db.DB, under store.Key, report *watchReport, read func(*View) error) error {
 	return fts.Read(ctx, database, func(snapshot *fts.Snapshot) error {
 		v := &View{Snapshot: snapshot, Backlog: &Backlog{}, under: under, Attended: report != nil}
-		v.survey = func() (err error) {
+		v.survey = func(maySweep bool) (err error) {
 			if report != nil && !report.sweep && !snapshot.Includes(report.version) {
 				x.wakeWatcher()
 			} else if report != nil && !report.sweep {
 				v.Backlog, err = x.checkReported(snapshot, under, report.dirty)
 				v.Watched = err == nil && !v.linked
+			}
+			if err == nil && !v.Watched && !maySweep {
+				return ErrUnwatched
 			}
 			if err == nil && !v.Watched {
 				if v.known, err = snapshot.Folders(under); err == nil {
@@ -73,7 +76,13 @@ func (x *Index) view(ctx context.Context, database *db.DB, under store.Key, repo
 }
 
 // Survey finds out what has changed. It is most of the cost of a search.
-func (v *View) Survey() error { return v.survey() }
+func (v *View) Survey() error { return v.survey(true) }
+
+// ErrUnwatched means that only a sweep could tell what has changed.
+var ErrUnwatched = errors.New("no watcher vouches for the index")
+
+// SurveyWatched is Survey where a watcher names the changes. Elsewhere it returns ErrUnwatched.
+func (v *View) SurveyWatched() error { return v.survey(false) }
 
 // checkReported looks at the keys that a watcher saw touched. Those that map to true are folders.
 func (x *Index) checkReported(snapshot *fts.Snapshot, under store.Key, dirty map[store.Key]bool) (*Backlog, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"time"
@@ -12,19 +13,22 @@ import (
 	"golang.org/x/sys/unix"
 
 	"skillz/store"
+	"skillz/sync/socket"
 )
 
 // Watch keeps the index current, and tells searches what has changed, until the
-// context ends or the store is removed. It calls ready once it can answer them.
-func (x *Index) Watch(ctx context.Context, ready func(files int)) error {
+// context ends or the store is removed.
+func (x *Index) Watch(ctx context.Context, attendant Attendant) error {
 	if err := x.expectStore(); err != nil {
 		return err
 	}
+	ready := attendant.Ready
+	attendant.Ready = func(files int) {
+		ready(files)
+		ready = func(int) {}
+	}
 	for {
-		err := x.watchOnce(ctx, func(files int) {
-			ready(files)
-			ready = func(int) {}
-		})
+		err := x.watchOnce(ctx, attendant)
 		if ctx.Err() != nil || !x.Store.Exists() {
 			return nil
 		}
@@ -38,7 +42,7 @@ func (x *Index) Watch(ctx context.Context, ready func(files int)) error {
 // them all anew is the one repair that is right after any sequence of renames.
 var errRestart = errors.New("the tree has changed shape")
 
-func (x *Index) watchOnce(ctx context.Context, ready func(files int)) error {
+func (x *Index) watchOnce(ctx context.Context, attendant Attendant) error {
 	// The lock is on the root itself, so it outlives a deleted index.
 	root, err := os.Open(x.Store.Root())
 	if err != nil {
@@ -63,9 +67,9 @@ func (x *Index) watchOnce(ctx context.Context, ready func(files int)) error {
 	defer notifier.Close()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	w := newWatcher(x, notifier, ready)
+	w := newWatcher(x, notifier, attendant.Ready)
 	defer w.files.close()
-	go accept(ctx, listener, w.requests)
+	go accept(ctx, listener, w.requests, attendant.Search)
 	return w.run(ctx)
 }
 
@@ -83,13 +87,18 @@ func (x *Index) listen(ctx context.Context) (*net.UnixListener, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder := x.folder() + "/" + watchFolder
+	folder := x.folder() + "/" + socket.Folder
 	if err := errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o700)); err != nil {
 		return nil, err
 	}
-	listener, err := atSocket(folder, func(address *net.UnixAddr) (*net.UnixListener, error) { return net.ListenUnix("unix", address) })
+	fd, err := unix.Open(folder, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, &os.PathError{Op: "open", Path: folder, Err: err}
+	}
+	defer unix.Close(fd)
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: socket.Address(fd) + "/" + socket.Name})
 	if err == nil {
-		listener.SetUnlinkOnClose(false) // Its address named a descriptor that is closed by now.
+		listener.SetUnlinkOnClose(false) // Its address named a descriptor that will be closed by then.
 	}
 	return listener, err
 }
@@ -105,7 +114,7 @@ func (r request) answer(report []byte) {
 	_ = r.conn.Close()
 }
 
-func accept(ctx context.Context, listener net.Listener, requests chan<- request) {
+func accept(ctx context.Context, listener net.Listener, requests chan<- request, search func(context.Context, io.ReadWriter)) {
 	for {
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -118,7 +127,9 @@ func accept(ctx context.Context, listener net.Listener, requests chan<- request)
 		go func() {
 			_ = conn.SetDeadline(time.Now().Add(time.Second))
 			var kind [1]byte
-			if _, err := conn.Read(kind[:]); err == nil {
+			if _, err := conn.Read(kind[:]); kind[0] == socket.Search {
+				search(ctx, conn)
+			} else if err == nil {
 				select {
 				case requests <- request{kind[0], conn}:
 					return

@@ -15,6 +15,7 @@ import (
 
 	"skillz/fts"
 	"skillz/store"
+	"skillz/sync/socket"
 )
 
 const (
@@ -60,7 +61,7 @@ func newWatcher(x *Index, notifier *fsnotify.Watcher, ready func(int)) *watcher 
 	}
 	return &watcher{
 		index: x, notifier: notifier, files: newFileGuard(x.Store), ready: ready,
-		root: root, markers: filepath.Join(root, ".index", watchFolder),
+		root: root, markers: filepath.Join(root, ".index", socket.Folder),
 		folders: map[store.Key]bool{}, dirty: map[store.Key]bool{"": true}, waiting: map[string]request{},
 		requests: make(chan request), synced: make(chan syncResult), timer: time.NewTimer(0), armed: true,
 	}
@@ -137,7 +138,7 @@ func (w *watcher) handle(event fsnotify.Event) error {
 	}
 	key := store.Key(strings.TrimPrefix(strings.TrimPrefix(event.Name, w.root), "/"))
 	switch gone := event.Has(fsnotify.Remove | fsnotify.Rename); {
-	case gone && (key == ".index" || event.Name == w.markers || event.Name == filepath.Join(w.markers, socketName)):
+	case gone && (key == ".index" || event.Name == w.markers || event.Name == filepath.Join(w.markers, socket.Name)):
 		w.giveUp()
 	case strings.HasPrefix(string(key), ".") || key != "" && !store.Visible(key.Name()):
 	case !w.broken.IsZero(), w.folders[key] && (gone || event.Has(fsnotify.Chmod)):
@@ -192,7 +193,7 @@ func (w *watcher) refuseWaiting() {
 // serve starts a barrier. The kernel queues events in order, so once the
 // marker's own event is handled, so is every change made before the request.
 func (w *watcher) serve(r request) {
-	if r.kind != askBarrier {
+	if r.kind != socket.Barrier {
 		w.touch("", true)
 		r.answer(nil)
 		return
@@ -202,7 +203,7 @@ func (w *watcher) serve(r request) {
 	w.waiting[marker] = r
 	if !w.broken.IsZero() {
 		w.refuseWaiting()
-	} else if os.Link(filepath.Join(w.markers, socketName), marker) != nil { // A link is the cheapest name to make.
+	} else if os.Link(filepath.Join(w.markers, socket.Name), marker) != nil { // A link is the cheapest name to make.
 		w.giveUp()
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	_ "skillz/cmd/skillz/early" // It may end the process before main.
 	"skillz/internal/cli"
 )
 

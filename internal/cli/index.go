@@ -106,7 +106,10 @@ right if it is stopped, killed or behind. It needs Linux and a local disk.`,
 		RunE: a.onStore(func(cmd *cobra.Command, _ []string, index *indexsync.Index) error {
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
-			err := index.Watch(ctx, func(files int) { a.warnf("watching %d files in %s", files, index.Store.Root()) })
+			err := index.Watch(ctx, indexsync.Attendant{
+				Ready:  func(files int) { a.warnf("watching %d files in %s", files, index.Store.Root()) },
+				Search: a.serveSearches(index),
+			})
 			if errors.Is(err, indexsync.ErrWatched) {
 				return fault.Missf("%w", err)
 			}

@@ -23,7 +23,10 @@ While it runs, it is the store's watcher if there is no other.`,
 			}
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
-			config := mcp.Config{Version: version, Dir: library.Dir(), Getenv: a.Getenv, Environ: a.Environ(), Now: a.Now, Warnf: a.warnf}
+			config := mcp.Config{
+				Version: version, Dir: library.Dir(), Getenv: a.Getenv, Environ: a.Environ(), Now: a.Now,
+				Warnf: a.warnf, ServeSearches: a.serveSearches,
+			}
 			return mcp.Serve(ctx, config, a.Stdin, a.Stdout)
 		},
 	}}

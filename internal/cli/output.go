@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -37,9 +38,9 @@ func (a *app) warnf(format string, args ...any) {
 	fmt.Fprintln(a.Stderr, "skillz:", message)
 }
 
-func jsonFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("json", false, "print JSON (a list is one object a line)")
-}
+const jsonUsage = "print JSON (a list is one object a line)"
+
+func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, jsonUsage) }
 
 // printer is buffered stdout. It keeps the first write error for Flush to return.
 type printer struct {
@@ -47,10 +48,11 @@ type printer struct {
 	terminal, colour bool
 }
 
-func (a *app) printer() *printer {
-	terminal := isTerminal(a.Stdout)
+func (a *app) printer() *printer { return a.printerOn(a.Stdout, isTerminal(a.Stdout)) }
+
+func (a *app) printerOn(stream io.Writer, terminal bool) *printer {
 	return &printer{
-		Writer:   bufio.NewWriterSize(a.Stdout, 64<<10),
+		Writer:   bufio.NewWriterSize(stream, 64<<10),
 		terminal: terminal,
 		colour:   terminal && a.Getenv("NO_COLOR") == "" && a.Getenv("TERM") != "dumb",
 	}

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"runtime/debug"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"skillz/internal/fault"
 	"skillz/internal/match"
@@ -33,49 +35,65 @@ literally, line by line. Exit code 1 means no match.`,
   skillz search -- --force`,
 		Args: takes(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	var request search.Request
-	flags := cmd.Flags()
-	flags.StringVar(&request.Type, "type", "", "search only files of this `TYPE`")
-	flags.BoolVarP(&request.IgnoreCase, "ignore-case", "i", false, "match text in any letter case")
-	flags.BoolVarP(&request.Regex, "regex", "E", false, "read QUERY as a Go regular expression")
-	flags.BoolVar(&request.Rank, "rank", false, `best files first, for words or a question; "a phrase" is required`)
-	flags.BoolVarP(&request.PathsOnly, "files-with-matches", "l", false, "print only paths")
-	flags.IntVarP(&request.Context, "context", "C", 0, "print `N` lines around each match")
-	flags.IntVar(&request.Limit, "limit", 0, "stop after `N` hits (10 with --rank)")
-	flags.BoolVar(&request.NoIndex, "no-index", false, "scan the files")
-	since := flags.String("since", "", "search only files modified since `WHEN`: 7d, 12h or a date")
-	stats := flags.Bool("stats", false, "say on stderr how the search was answered")
-	asJSON := jsonFlag(cmd)
+	options := newSearchOptions(cmd.Flags())
 	_ = cmd.RegisterFlagCompletionFunc("type", func(cmd *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		return a.completeKeys(0)(cmd, nil, prefix)
 	})
-	cmd.RunE = a.onStore(func(cmd *cobra.Command, args []string, index *indexsync.Index) (err error) {
-		switch {
-		case flags.Changed("type") && request.Type == "":
-			return store.CheckName("type", "")
-		case flags.Changed("limit") && request.Limit < 1:
-			return fault.Usagef("--limit must be at least 1")
-		case flags.Changed("since"):
-			if request.Since, err = search.ParseSince(*since, a.Now()); err != nil {
-				return err
-			}
-		}
+	cmd.RunE = a.onStore(func(cmd *cobra.Command, args []string, index *indexsync.Index) error {
 		debug.SetGCPercent(400) // What a search holds stays live to its end, so collecting gains little.
-		request.Query, request.Progress = args[0], a.progress()
-		out := a.printer()
-		result, err := search.Run(cmd.Context(), index, request, hitPrinter(out, index.Store, request, *asJSON))
-		if flushErr := out.Flush(); flushErr != nil {
-			return flushErr
-		}
-		// Ten files are what a ranked search promises, so only a limit that was asked for is a cut.
-		result.Cut = result.Cut && flags.Changed("limit")
-		a.reportSearch(result, *stats && (err == nil || fault.KindOf(err) != fault.Usage))
-		if err == nil && result.Hits == 0 {
-			return fault.ErrSilentMiss
-		}
-		return err
+		options.Query, options.Progress = args[0], a.progress()
+		return a.search(cmd.Context(), index, options, index.Store, a.printer())
 	})
 	return []*cobra.Command{cmd}
+}
+
+// searchOptions are what a search's flags say, once they are parsed.
+type searchOptions struct {
+	search.Request
+	flags         *pflag.FlagSet
+	since         string
+	stats, asJSON bool
+}
+
+func newSearchOptions(flags *pflag.FlagSet) *searchOptions {
+	o := &searchOptions{flags: flags}
+	flags.StringVar(&o.Type, "type", "", "search only files of this `TYPE`")
+	flags.BoolVarP(&o.IgnoreCase, "ignore-case", "i", false, "match text in any letter case")
+	flags.BoolVarP(&o.Regex, "regex", "E", false, "read QUERY as a Go regular expression")
+	flags.BoolVar(&o.Rank, "rank", false, `best files first, for words or a question; "a phrase" is required`)
+	flags.BoolVarP(&o.PathsOnly, "files-with-matches", "l", false, "print only paths")
+	flags.IntVarP(&o.Context, "context", "C", 0, "print `N` lines around each match")
+	flags.IntVar(&o.Limit, "limit", 0, "stop after `N` hits (10 with --rank)")
+	flags.BoolVar(&o.NoIndex, "no-index", false, "scan the files")
+	flags.StringVar(&o.since, "since", "", "search only files modified since `WHEN`: 7d, 12h or a date")
+	flags.BoolVar(&o.stats, "stats", false, "say on stderr how the search was answered")
+	flags.BoolVar(&o.asJSON, "json", false, jsonUsage)
+	return o
+}
+
+// search prints the hits, with their paths under the root as shown spells it.
+func (a *app) search(ctx context.Context, index *indexsync.Index, o *searchOptions, shown *store.Store, out *printer) (err error) {
+	switch {
+	case o.flags.Changed("type") && o.Type == "":
+		return store.CheckName("type", "")
+	case o.flags.Changed("limit") && o.Limit < 1:
+		return fault.Usagef("--limit must be at least 1")
+	case o.flags.Changed("since"):
+		if o.Since, err = search.ParseSince(o.since, a.Now()); err != nil {
+			return err
+		}
+	}
+	result, err := search.Run(ctx, index, o.Request, hitPrinter(out, shown, o.Request, o.asJSON))
+	if flushErr := out.Flush(); flushErr != nil {
+		return flushErr
+	}
+	// Ten files are what a ranked search promises, so only a limit that was asked for is a cut.
+	result.Cut = result.Cut && o.flags.Changed("limit")
+	a.reportSearch(result, o.stats && (err == nil || fault.KindOf(err) != fault.Usage))
+	if err == nil && result.Hits == 0 {
+		return fault.ErrSilentMiss
+	}
+	return err
 }
 
 func (a *app) reportSearch(result search.Stats, stats bool) {

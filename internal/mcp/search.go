@@ -105,7 +105,7 @@ func (s *server) watch(ctx context.Context) {
 	for {
 		var err error
 		if s.store.Exists() {
-			err = s.index.Watch(ctx, func(int) {})
+			err = s.index.Watch(ctx, indexsync.Attendant{Ready: func(int) {}, Search: s.ServeSearches(s.index)})
 		}
 		if errors.Is(err, indexsync.ErrCannotWatch) {
 			return // Searches are as right without it.

@@ -36,6 +36,8 @@ type Config struct {
 	Now     func() time.Time
 	// Warnf tells the user of what no client asked about.
 	Warnf func(format string, args ...any)
+	// ServeSearches returns what the server, as the store's watcher, does with the command line's searches.
+	ServeSearches func(*indexsync.Index) func(context.Context, io.ReadWriter)
 }
 
 type server struct {

@@ -39,8 +39,11 @@ func (s *search) exact(ctx context.Context) error {
 		return err
 	}
 	named, written, view := s.narrow(ctx, fts.FilterFor(names.Needs), fts.FilterFor(lines.Needs))
-	if view != nil {
+	switch {
+	case view != nil:
 		defer s.index.SyncSome(ctx, view)
+	case s.QuickOnly:
+		return errNotQuick
 	}
 	var titles []store.Key
 	matcher := names.NewMatcher()
@@ -103,10 +106,10 @@ func (s *search) narrow(ctx context.Context, names, lines fts.Filter) (named, wr
 			if err != nil {
 				return err
 			}
-			if len(ids) > max(5000, v.Snapshot.Files/2) {
+			if len(ids) > manyFiles && (s.QuickOnly || len(ids) > v.Snapshot.Files/2) {
 				return errDense
 			}
-			if err := v.Survey(); err != nil {
+			if err := s.survey(v); err != nil {
 				return err
 			}
 			if written, err = v.Candidates(ids); err != nil {
@@ -126,8 +129,11 @@ func (s *search) narrow(ctx context.Context, names, lines fts.Filter) (named, wr
 			s.account(view)
 			return named, written, view
 		}
-		s.index.Report(err)
 	}
+	if s.QuickOnly {
+		return nil, nil, nil
+	}
+	s.index.Report(err)
 	files := s.walk()
 	s.Unindexed = errors.Is(err, db.ErrMissing) && len(files) > indexsync.LargeBacklog
 	return files, files, nil

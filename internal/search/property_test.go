@@ -188,7 +188,7 @@ func (w *world) check() {
 func (w *world) watch() (stop func()) {
 	ctx, cancel := context.WithCancel(w.Context())
 	index, ready, done := indexsync.New(w.index.Store), make(chan struct{}), make(chan error, 1)
-	go func() { done <- index.Watch(ctx, func(int) { close(ready) }) }()
+	go func() { done <- index.Watch(ctx, indexsync.Attendant{Ready: func(int) { close(ready) }}) }()
 	select {
 	case <-ready:
 	case err := <-done:

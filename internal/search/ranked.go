@@ -25,8 +25,11 @@ func (s *search) ranked(ctx context.Context) error {
 	// The index has no words for a query of symbols.
 	if !s.NoIndex && len(query.Terms) > 0 && s.store.Exists() {
 		hits, err = s.rankIndexed(ctx, query)
-		s.index.Report(err)
 	}
+	if err != nil && s.QuickOnly {
+		return errNotQuick
+	}
+	s.index.Report(err)
 	if err != nil && ctx.Err() == nil {
 		keys := s.recent(s.walk())
 		reading := s.read(query, keys)
@@ -47,7 +50,7 @@ func (s *search) ranked(ctx context.Context) error {
 func (s *search) rankIndexed(ctx context.Context, query *rank.Query) (hits []Hit, err error) {
 	var backlog *indexsync.Backlog
 	err = s.index.View(ctx, s.under(), func(v *indexsync.View) (err error) {
-		if err := v.Survey(); err != nil {
+		if err := s.survey(v); err != nil {
 			return err
 		}
 		if s.account(v); !v.Watched && (len(v.Items) > 0 || !v.IsEmpty()) {
@@ -58,7 +61,7 @@ func (s *search) rankIndexed(ctx context.Context, query *rank.Query) (hits []Hit
 		return err
 	})
 	missing := errors.Is(err, db.ErrMissing)
-	if backlog == nil && !missing {
+	if backlog == nil && !missing || s.QuickOnly {
 		return hits, err
 	}
 	version, unsynced := s.index.Sync(ctx, backlog, s.Progress)
@@ -91,6 +94,9 @@ func (s *search) rankView(query *rank.Query, v *indexsync.View) ([]Hit, error) {
 	}
 	// Required phrases, which only the text can confirm, may turn most candidates down.
 	for wanted := 2*min(s.Limit, v.Snapshot.Files) + 20; ; wanted *= 8 {
+		if s.QuickOnly && wanted > manyFiles {
+			return nil, errNotQuick
+		}
 		candidates, more, err := ranker.Candidates(wanted)
 		if err != nil {
 			return nil, err

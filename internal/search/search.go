@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"skillz/fts"
 	"skillz/internal/fault"
 	"skillz/store"
 	indexsync "skillz/sync"
@@ -20,6 +21,8 @@ const (
 	MaxQueryBytes = 64 << 10
 	// RankedLimit is how many files a ranked search gives unless asked for more.
 	RankedLimit = 10
+	// manyFiles is how many it takes before reading them outweighs all else that a search does.
+	manyFiles = 5000
 )
 
 // Request is a query, and how to answer it.
@@ -38,6 +41,8 @@ type Request struct {
 	// Context is how many lines to give around each matching one.
 	Context int
 	NoIndex bool
+	// QuickOnly has the search fail, before any hit, rather than sweep, scan or read a file too large to index.
+	QuickOnly bool
 	// Progress follows a ranked search that must first index many files.
 	Progress indexsync.Progress
 }
@@ -171,6 +176,23 @@ func (s *search) walk() []store.Key {
 	listing := s.store.Walk(s.under())
 	s.Source, s.Files, s.Changed, s.unreadable = Scan, len(listing.Files), 0, listing.Err
 	return listing.Files
+}
+
+var errNotQuick = errors.New("the search would not be quick")
+
+// survey finds out what has changed.
+func (s *search) survey(v *indexsync.View) error {
+	if !s.QuickOnly {
+		return v.Survey()
+	}
+	if err := v.SurveyWatched(); err != nil {
+		return err
+	}
+	unread, err := v.Narrow("")
+	if len(unread) > 0 || slices.ContainsFunc(v.Items, func(item indexsync.Item) bool { return item.Size > fts.MaxFileBytes }) {
+		return errNotQuick
+	}
+	return err
 }
 
 // account notes what a view has found.
