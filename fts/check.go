@@ -1,6 +1,7 @@
 package fts
 
 import (
+	"bytes"
 	"database/sql"
 	"hash/maphash"
 	"strings"
@@ -10,7 +11,7 @@ import (
 
 // Probe reads the root of both tables' postings, where damage shows at once.
 func (s *Snapshot) Probe() error {
-	if _, err := s.Narrow(""); err != nil {
+	if _, err := s.Narrow(Filter{}); err != nil {
 		return err
 	}
 	var count int
@@ -61,7 +62,7 @@ func (s *Snapshot) Verify(content func(store.Key, Entry) (data []byte, hash stri
 }
 
 func (s *Snapshot) verifyRows(content func(store.Key, Entry) ([]byte, string, bool)) error {
-	rows, err := s.tx.Query("SELECT id, path, title, sha256, body FROM files ORDER BY id")
+	rows, err := s.tx.Query("SELECT id, path, title, sha256, body, packed FROM files LEFT JOIN sections USING (id) ORDER BY id")
 	if err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (s *Snapshot) verifyRows(content func(store.Key, Entry) ([]byte, string, bo
 	for ; rows.Next() && s.err == nil; count++ {
 		var id int64
 		d := &Document{}
-		if err := rows.Scan(&id, &d.Key, &d.title, &d.sha256, &d.body); err != nil {
+		if err := rows.Scan(&id, &d.Key, &d.title, &d.sha256, &d.body, &d.sections); err != nil {
 			return corrupt("%v", err)
 		}
 		entry, err := s.Entry(d.Key)
@@ -85,7 +86,11 @@ func (s *Snapshot) verifyRows(content func(store.Key, Entry) ([]byte, string, bo
 				return corrupt("the row of %q does not match its file", d.Key)
 			}
 		}
-		cutter.tokenize(d, []byte(d.body.String))
+		body := []byte(d.body.String)
+		if !bytes.Equal(d.sections, cutter.sections(body)) {
+			return corrupt("the sections of %q do not match its row", d.Key)
+		}
+		cutter.tokenize(d, body)
 		s.exec("INSERT INTO due_grams (rowid, tokens) VALUES (?, ?)", id, d.grams)
 		s.exec("INSERT INTO due_files_fts (rowid, a, b, c, d, e) VALUES (?, ?, ?, ?, ?, ?)",
 			id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])

@@ -62,16 +62,29 @@ func pack(folder string, entries []Entry) (blob []byte, checksum uint32) {
 		blob = append(binary.LittleEndian.AppendUint32(blob, uint32(entry.ID)), byte(entry.ID>>32))
 		blob = append(binary.LittleEndian.AppendUint64(blob, uint64(entry.Stamp)), entry.Name...)
 	}
-	checksum = crc32.ChecksumIEEE(blob)
-	return binary.LittleEndian.AppendUint32(blob, checksum), checksum
+	blob = seal(blob)
+	return blob, binary.LittleEndian.Uint32(blob[len(blob)-crc32.Size:])
 }
 
 func unpack(blob []byte) (folder store.Key, chunk Chunk, checksum uint32, err error) {
-	if end := len(blob) - crc32.Size; end >= 0 {
-		if checksum = crc32.ChecksumIEEE(blob[:end]); checksum == binary.LittleEndian.Uint32(blob[end:]) {
-			path, entries, _ := strings.Cut(string(blob[:end]), "\x00")
-			return store.Key(path), Chunk(entries), checksum, nil
-		}
+	content, checksum, intact := unseal(blob)
+	if !intact {
+		return "", "", 0, corrupt("some stamps fail their checksum")
 	}
-	return "", "", 0, corrupt("some stamps fail their checksum")
+	path, entries, _ := strings.Cut(string(content), "\x00")
+	return store.Key(path), Chunk(entries), checksum, nil
+}
+
+// seal appends a CRC-32.
+func seal(content []byte) []byte {
+	return binary.LittleEndian.AppendUint32(content, crc32.ChecksumIEEE(content))
+}
+
+func unseal(blob []byte) (content []byte, checksum uint32, intact bool) {
+	end := len(blob) - crc32.Size
+	if end < 0 {
+		return nil, 0, false
+	}
+	checksum = crc32.ChecksumIEEE(blob[:end])
+	return blob[:end], checksum, checksum == binary.LittleEndian.Uint32(blob[end:])
 }

@@ -29,6 +29,7 @@ type Document struct {
 	title, sha256, body sql.NullString
 	grams               string
 	columns             [5]string // Those of files_fts.
+	sections            []byte
 }
 
 // Cutter makes documents, for one goroutine.
@@ -52,6 +53,7 @@ func (c *Cutter) Cut(key store.Key, content []byte, hash string) *Document {
 		d.body, d.title = sql.NullString{String: string(body), Valid: true}, sql.NullString{String: title, Valid: title != ""}
 	}
 	c.tokenize(d, body)
+	d.sections = c.sections(body)
 	return d
 }
 
@@ -66,11 +68,16 @@ func Text(content []byte) (body []byte, isText bool) {
 // tokenize depends on nothing but the row, from which a delete must make the same tokens.
 func (c *Cutter) tokenize(d *Document, body []byte) {
 	slug, title := []byte(d.Key.Slug()), []byte(d.title.String)
-	d.grams = c.grams.Spell([]byte(d.Key.Name()), body)
-	if !d.sha256.Valid {
-		d.grams += unreadToken
-	}
+	d.grams = c.spellGrams(d, body)
 	d.columns = [...]string{c.masked(d.Key.Slug()), c.masked(d.title.String), c.masked(d.body.String), c.words(slug, title), c.words(body)}
+}
+
+func (c *Cutter) spellGrams(d *Document, body []byte) string {
+	grams := c.grams.Spell([]byte(d.Key.Name()), body)
+	if !d.sha256.Valid {
+		return grams + unreadToken
+	}
+	return grams
 }
 
 // masked shrinks each run of CJK characters, which SQLite would index as one

@@ -32,6 +32,7 @@ type Snapshot struct {
 	// Bytes counts the indexed text.
 	Bytes      int64
 	churn      int64
+	gramless   bool
 	tx         *sqlx.Tx
 	folders    map[string]*openFolder
 	statements map[string]*sql.Stmt
@@ -66,8 +67,8 @@ func Query(ctx context.Context, database *db.DB, version Version, query string, 
 func snapshotOf(tx *sqlx.Tx) (*Snapshot, error) {
 	s := &Snapshot{tx: tx, folders: map[string]*openFolder{}, statements: map[string]*sql.Stmt{}}
 	var tokens string
-	err := tx.QueryRow("SELECT tokens, generation, serial, files, bytes, churn FROM state").
-		Scan(&tokens, &s.Generation, &s.Serial, &s.Files, &s.Bytes, &s.churn)
+	err := tx.QueryRow("SELECT tokens, generation, serial, files, bytes, churn, gramless IS NOT NULL FROM state").
+		Scan(&tokens, &s.Generation, &s.Serial, &s.Files, &s.Bytes, &s.churn, &s.gramless)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return nil, corrupt("its state is gone")

@@ -45,7 +45,7 @@ func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (
 		frequency := &r.Corpus.Frequency[i]
 		// The grams count characters and their pairs without reading any positions.
 		if first, _ := utf8.DecodeRuneInString(term.Text); token.IsCharacter(first) {
-			s.scan(frequency, "SELECT count(*) FROM grams WHERE grams MATCH ?", rarestGrams(term.Stem, 3))
+			s.scan(frequency, "SELECT count(*) FROM grams WHERE grams MATCH ?", spreadGrams(term.Stem, 3))
 		}
 		if *frequency == 0 {
 			s.scan(frequency, "SELECT count(*) FROM files_fts WHERE files_fts MATCH ?", phrase(term))

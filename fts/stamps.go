@@ -25,6 +25,11 @@ func within(column string) string {
 
 // Folders returns a folder and all those under it.
 func (s *Snapshot) Folders(under store.Key) (map[store.Key]*Folder, error) {
+	// Each page is read once, and fresh memory for it would cost more than the read.
+	if _, err := s.tx.Exec("PRAGMA cache_size = 16"); err != nil {
+		return nil, err
+	}
+	defer s.tx.Exec("PRAGMA cache_size = -2000") //nolint:errcheck // The default. A small cache is only slower.
 	// One row for all: the driver spends more on a row than a sweep does on a small folder.
 	var list []byte
 	s.scan(&list, `SELECT CAST(group_concat(concat_ws(x'00', path, stamp, files, checksum), x'00') AS BLOB)

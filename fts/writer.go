@@ -19,7 +19,19 @@ type Writer struct {
 	*Snapshot
 	cutter *Cutter
 	lastID int64
+	// queue holds writes to the grams. In a run of their own, they find FTS5's hash table in the processor's cache.
+	queue       []gramsWrite
+	queuedBytes int
 }
+
+// gramsWrite inserts a file's grams, or with the command "delete" removes them.
+type gramsWrite struct {
+	command sql.NullString
+	id      int64
+	tokens  string
+}
+
+const maxQueuedBytes = 8 << 20
 
 // Write runs write and commits. It returns the version that the index then has.
 func Write(ctx context.Context, database *db.DB, patience time.Duration, write func(*Writer) error) (version Version, err error) {
@@ -32,9 +44,15 @@ func Write(ctx context.Context, database *db.DB, patience time.Duration, write f
 		if err := tx.Get(&w.lastID, "SELECT coalesce(max(id), 0) FROM files"); err != nil {
 			return err
 		}
+		if w.gramless {
+			if err := w.recut(); err != nil {
+				return err
+			}
+		}
 		if err := write(w); err != nil {
 			return err
 		}
+		w.flushGrams()
 		for path, folder := range w.folders {
 			if folder.changed {
 				w.saveFolder(path, folder)
@@ -71,10 +89,31 @@ func (w *Writer) Put(old Entry, d *Document, info store.Info, settled bool) erro
 	w.Bytes += int64(len(d.body.String))
 	w.exec("INSERT INTO files (id, path, title, size, mtime, sha256, body) VALUES (?, ?, ?, ?, ?, ?, ?)",
 		id, string(d.Key), d.title, info.Size, info.ModTime().Unix(), d.sha256, d.body)
-	w.exec("INSERT INTO grams (rowid, tokens) VALUES (?, ?)", id, d.grams)
+	w.putGrams(id, d)
 	w.exec("INSERT INTO files_fts (rowid, slug, title, body, title_words, body_words) VALUES (?, ?, ?, ?, ?, ?)",
 		id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])
 	return w.record(d.Key, Entry{Kind: store.File, ID: id, Stamp: info.Stamp(), Settled: settled})
+}
+
+func (w *Writer) putGrams(id int64, d *Document) {
+	if d.sections != nil {
+		w.exec("INSERT INTO sections VALUES (?, ?)", id, d.sections)
+	}
+	w.queueGrams(gramsWrite{id: id, tokens: d.grams})
+}
+
+func (w *Writer) queueGrams(write gramsWrite) {
+	w.queue = append(w.queue, write)
+	if w.queuedBytes += len(write.tokens); w.queuedBytes > maxQueuedBytes {
+		w.flushGrams()
+	}
+}
+
+func (w *Writer) flushGrams() {
+	for _, write := range w.queue {
+		w.exec("INSERT INTO grams (grams, rowid, tokens) VALUES (?, ?, ?)", write.command, write.id, write.tokens)
+	}
+	w.queue, w.queuedBytes = nil, 0
 }
 
 // Restamp vouches for a file whose content is what the index has.
@@ -117,7 +156,10 @@ func (w *Writer) deleteRow(id int64, key store.Key) {
 	w.Bytes -= int64(len(d.body.String))
 	w.churn += int64(len(d.body.String) + len(key))
 	w.exec("DELETE FROM files WHERE id = ?", id)
-	w.exec("INSERT INTO grams (grams, rowid, tokens) VALUES ('delete', ?, ?)", id, d.grams)
+	if hasSections(len(d.body.String)) {
+		w.exec("DELETE FROM sections WHERE id = ?", id)
+	}
+	w.queueGrams(gramsWrite{sql.NullString{String: "delete", Valid: true}, id, d.grams})
 	w.exec("INSERT INTO files_fts (files_fts, rowid, slug, title, body, title_words, body_words) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
 		id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])
 }
@@ -131,6 +173,7 @@ func (s *Snapshot) Waste() float64 {
 // Compact merges each table's postings into one segment, without the deleted ones.
 func (w *Writer) Compact() error {
 	w.churn = 0
+	w.flushGrams()
 	w.exec("INSERT INTO grams (grams) VALUES ('optimize')")
 	w.exec("INSERT INTO files_fts (files_fts) VALUES ('optimize')")
 	return w.err
@@ -138,6 +181,7 @@ func (w *Writer) Compact() error {
 
 // Tidy merges the small segments that single writes leave, each of which slows a query.
 func (w *Writer) Tidy() error {
+	w.flushGrams()
 	w.exec("INSERT INTO grams (grams, rank) VALUES ('merge', 500)")
 	w.exec("INSERT INTO files_fts (files_fts, rank) VALUES ('merge', 500)")
 	return w.err

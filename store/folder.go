@@ -87,6 +87,15 @@ func (f *Folder) Stat(name string) (Info, error) {
 	return info, err
 }
 
+// StatBelow looks at a name in a subfolder that Stat has shown to be no link, without opening that.
+// It fails on a system where this would save nothing.
+func (f *Folder) StatBelow(subfolder, name string) (Info, error) {
+	if !statsPaths || !reachable(subfolder) || !reachable(name) {
+		return Info{}, errors.ErrUnsupported
+	}
+	return f.handle.stat(subfolder + "/" + name)
+}
+
 // Info looks at the folder itself.
 func (f *Folder) Info() (Info, error) { return f.handle.stat(".") }
 

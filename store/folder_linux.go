@@ -21,6 +21,9 @@ type (
 	fileHandle   int
 )
 
+// statsPaths says that a stat of a path is one call, as of a name.
+const statsPaths = true
+
 const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK
 
 func openRootHandle(path string) (folderHandle, error) {

@@ -13,6 +13,8 @@ type (
 	fileHandle   struct{ *os.File }
 )
 
+const statsPaths = false
+
 func openRootHandle(path string) (folderHandle, error) {
 	root, err := os.OpenRoot(path)
 	return folderHandle{root}, err

@@ -81,6 +81,11 @@ func (b *Backlog) Stale() int { return b.Count(Added, Changed, Gone) }
 // IsEmpty reports that a sync would have nothing to record.
 func (b *Backlog) IsEmpty() bool { return len(b.Items) == b.Count(Unsettled) && len(b.listed) == 0 }
 
+// isBlank reports that merging the backlog would change nothing.
+func (b *Backlog) isBlank() bool {
+	return b.Items == nil && b.Err == nil && b.listed == nil && !b.linked && !b.youngFolders
+}
+
 func (b *Backlog) merge(other *Backlog) {
 	b.Items = append(b.Items, other.Items...)
 	b.Err = errors.Join(b.Err, other.Err)

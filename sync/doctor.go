@@ -41,6 +41,8 @@ func (x *Index) Diagnose(ctx context.Context) (findings []fault.Finding) {
 		problem := fmt.Sprintf("the index is behind on %d of %d files, which searches read instead", status.Stale, status.Files)
 		findings = append(findings, fault.Finding{Problem: problem, Remedy: "run 'skillz reindex'"})
 	case err == nil, errors.Is(err, db.ErrMissing):
+	case errors.Is(err, db.ErrOutdated):
+		findings = append(findings, fault.Finding{Problem: err.Error() + ", so searches scan", Remedy: "run 'skillz reindex'"})
 	case errors.Is(err, db.ErrReadOnly), errors.Is(err, db.ErrBusy):
 		findings = append(findings, fault.Finding{Problem: err.Error() + ", so searches scan", Remedy: "free " + x.Path() + ", or let your user write it"})
 	default:

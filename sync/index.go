@@ -103,6 +103,8 @@ func needsRebuild(err error) bool {
 
 func withRemedy(err error) error {
 	switch {
+	case errors.Is(err, db.ErrOutdated):
+		return fault.Hintf(err, "'skillz reindex' updates it")
 	case needsRebuild(err):
 		return fault.Hintf(err, "'skillz reindex' rebuilds it")
 	case errors.Is(err, db.ErrNewer):

@@ -14,6 +14,9 @@ import (
 	"skillz/store"
 )
 
+// smallChunk is the size up to which a chunk is not worth a descriptor of its own.
+const smallChunk = 4 << 10
+
 // sweeper compares a tree with its stamps: one stat for each known file, and a
 // listing only of the folders whose own stamp has moved.
 type sweeper struct {
@@ -29,7 +32,7 @@ type sweeper struct {
 }
 
 func sweep(s *store.Store, known map[store.Key]*fts.Folder, under store.Key) *Backlog {
-	w := &sweeper{store: s, known: known, now: time.Now(), visited: map[store.Key]bool{}, unlisted: map[store.Key]Item{}}
+	w := &sweeper{store: s, known: known, now: time.Now(), visited: make(map[store.Key]bool, len(known)), unlisted: map[store.Key]Item{}}
 	parallel.Run(func(tasks *parallel.Tasks) {
 		w.tasks = tasks
 		folder, err := s.OpenFolder(under)
@@ -92,7 +95,9 @@ func (w *sweeper) spawn(folder *store.Folder, task func(*Backlog)) {
 	folder.Lend(w.tasks, func() {
 		var part Backlog
 		task(&part)
-		w.add(&part)
+		if !part.isBlank() {
+			w.add(&part)
+		}
 	})
 }
 
@@ -101,9 +106,7 @@ func (w *sweeper) visit(key store.Key, folder *store.Folder, err error) {
 		w.add(&Backlog{Err: w.store.Failure(key, err)})
 		return
 	}
-	w.mutex.Lock()
-	w.visited[key] = true
-	w.mutex.Unlock()
+	w.markVisited(key)
 	defer folder.Close()
 	known := w.known[key]
 	if known == nil {
@@ -118,20 +121,52 @@ func (w *sweeper) visit(key store.Key, folder *store.Folder, err error) {
 	}
 }
 
+func (w *sweeper) markVisited(key store.Key) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.visited[key] = true
+}
+
+// skim vouches for a small folder of unchanged files. To open it would cost as much as their stats.
+func (w *sweeper) skim(parent *store.Folder, name string, known *fts.Folder) (unchanged bool) {
+	if known == nil || len(known.Chunks) != 1 || len(known.Chunks[0]) > smallChunk {
+		return false
+	}
+	for entry := range known.Chunks[0].Entries() {
+		if entry.Kind != store.File {
+			return false
+		}
+	}
+	if info, _ := parent.Stat(name); info.Kind != store.Dir || info.Stamp() != known.Stamp {
+		return false
+	}
+	for entry := range known.Chunks[0].Entries() {
+		if info, _ := parent.StatBelow(name, entry.Name); info.Linked || compare(entry, info, w.now) != fresh {
+			return false
+		}
+	}
+	return true
+}
+
 func (w *sweeper) descend(parent *store.Folder, name string) {
 	w.spawn(parent, func(part *Backlog) {
+		key := parent.Key.Join(name)
+		if w.skim(parent, name, w.known[key]) {
+			w.markVisited(key)
+			return
+		}
 		folder, err := parent.OpenFolder(name)
 		if errors.Is(err, fs.ErrNotExist) {
-			part.Items = append(part.Items, Item{Key: parent.Key.Join(name), State: goneFolder})
+			part.Items = append(part.Items, Item{Key: key, State: goneFolder})
 		}
-		w.visit(parent.Key.Join(name), folder, err)
+		w.visit(key, folder, err)
 	})
 }
 
 // check looks at the names that the index has.
 func (w *sweeper) check(folder *store.Folder, chunk fts.Chunk, part *Backlog) {
 	own := folder
-	if len(chunk) > 4<<10 {
+	if len(chunk) > smallChunk {
 		if reopened, err := folder.Reopen(); err == nil {
 			own = reopened
 			defer own.Close()

@@ -9,6 +9,7 @@ import (
 
 	"skillz/db"
 	"skillz/fts"
+	"skillz/internal/match"
 	"skillz/store"
 )
 
@@ -127,6 +128,15 @@ func (v *View) Candidates(ids []int64) ([]store.Key, error) {
 	return v.correct(keys), err
 }
 
+// VouchedSections is Sections, for the files that are as the index has them.
+func (v *View) VouchedSections(ids []int64, filter fts.Filter) (map[store.Key][]match.Section, error) {
+	sections, err := v.Sections(ids, filter)
+	for _, item := range v.Items {
+		delete(sections, item.Key)
+	}
+	return sections, err
+}
+
 // All returns every file in view, in order.
 func (v *View) All() (keys []store.Key, err error) {
 	if v.Watched {
@@ -156,8 +166,8 @@ func (v *View) keysOf(ids []int64) ([]store.Key, error) {
 }
 
 func (v *View) knownKeys(wanted func(id int64) bool) (keys []store.Key) {
-	for _, folder := range slices.Sorted(maps.Keys(v.known)) {
-		for _, chunk := range v.known[folder].Chunks {
+	for folder, known := range v.known {
+		for _, chunk := range known.Chunks {
 			for entry := range chunk.Entries() {
 				if entry.Kind == store.File && wanted(entry.ID) {
 					keys = append(keys, folder.Join(entry.Name))

@@ -110,14 +110,7 @@ func (x *Index) sync(ctx context.Context, backlog *Backlog, s *syncer) (_ *Backl
 	}
 	for s.store = x.Store; ; backlog = nil {
 		if backlog == nil {
-			err = x.view(ctx, s.database, "", nil, func(v *View) error {
-				err := v.Survey()
-				backlog, s.Files = v.Backlog, v.Files
-				return err
-			})
-			if errors.Is(err, db.ErrMissing) {
-				backlog, err = sweep(x.Store, nil, ""), nil
-			}
+			backlog, err = x.sweepAll(ctx, s)
 		}
 		if err != nil {
 			return nil, err
@@ -129,4 +122,22 @@ func (x *Index) sync(ctx context.Context, backlog *Backlog, s *syncer) (_ *Backl
 			return backlog, err
 		}
 	}
+}
+
+// sweepAll compares the whole store with its index, which it first migrates if that is due.
+func (x *Index) sweepAll(ctx context.Context, s *syncer) (backlog *Backlog, err error) {
+	survey := func(v *View) error {
+		err := v.Survey()
+		backlog, s.Files = v.Backlog, v.Files
+		return err
+	}
+	if err = x.view(ctx, s.database, "", nil, survey); errors.Is(err, db.ErrOutdated) {
+		if err = fts.Migrate(ctx, s.database, s.patience); err == nil {
+			err = x.view(ctx, s.database, "", nil, survey)
+		}
+	}
+	if errors.Is(err, db.ErrMissing) {
+		return sweep(x.Store, nil, ""), nil
+	}
+	return backlog, err
 }

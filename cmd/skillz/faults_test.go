@@ -254,15 +254,3 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		rm filler
 		"$0" reindex && "$0" doctor`, d.program), "")
 }
-
-// The fixture was made by the first release. It must never be made again.
-func TestAnIndexInTheFirstFormatStillOpens(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t)
-	d.output(exec.Command("tar", "-xzf", filepath.Join("testdata", "store-v1.tar.gz"), "-C", d.project), "")
-	// The files are as indexed, under new stamps. So the old rows stay, unless the index is rebuilt.
-	d.expect("the reindex", d.skillz("reindex"), "0 added, 0 changed, 0 removed; 3 files")
-	d.expect("the search", d.searchEqualsScan("回滚"), "source=index files=3 changed=0 read=1")
-	d.expect("the query", d.skillz("sql", `SELECT slug, title FROM files WHERE id IN (SELECT rowid FROM files_fts('release'))`), "todo  Friday")
-	d.skillz("doctor")
-}

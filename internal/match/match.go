@@ -105,7 +105,7 @@ type Matcher struct {
 	pattern   *Pattern
 	probes    []probe
 	automaton *automaton
-	buffer    []byte
+	name      []byte // What MatchName last looked at.
 }
 
 // NewMatcher returns a matcher of its own for the caller.

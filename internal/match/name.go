@@ -19,12 +19,12 @@ func CompileName(query string, regex bool) (*Pattern, error) {
 
 // MatchName reports whether a file name matches.
 func (m *Matcher) MatchName(name string) bool {
-	m.buffer = append(m.buffer[:0], name...)
+	m.name = append(m.name[:0], name...)
 	// A name is one line, so its newlines become the byte that no name holds.
-	for i := bytes.IndexByte(m.buffer, '\n'); i >= 0; i = bytes.IndexByte(m.buffer, '\n') {
-		m.buffer[i] = 0
+	for i := bytes.IndexByte(m.name, '\n'); i >= 0; i = bytes.IndexByte(m.name, '\n') {
+		m.name[i] = 0
 	}
-	for range m.lines(m.buffer) {
+	for range m.lines(m.name) {
 		return true
 	}
 	return false

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync"
 
 	"skillz/internal/text"
 )
@@ -65,6 +66,7 @@ var ErrStopped = errors.New("scan stopped")
 // pass is the progress through one file. Offsets are into the buffer.
 type pass struct {
 	*Scanner
+	buffer  []byte
 	file    int
 	counted int // The line that starts here has the number below.
 	number  int
@@ -81,15 +83,16 @@ type Content interface {
 
 // Scan adds a file's lines to the batch. A file with a NUL anywhere has none.
 func (s *Scanner) Scan(file int, content Content) error {
-	p := pass{Scanner: s, file: file, number: 1}
-	buffer := s.block()
-	n, err := content.ReadAt(buffer, 0)
+	buffer := scratches.Get().(*scratch)
+	defer scratches.Put(buffer)
+	p := pass{Scanner: s, buffer: buffer[:], file: file, number: 1}
+	n, err := content.ReadAt(buffer[:], 0)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case text.HasBOM(buffer[:n]):
 		decoded := func() io.Reader { return text.NewReader(io.NewSectionReader(content, 0, math.MaxInt64)) }
-		if binary, err := hasNUL(decoded(), buffer); binary || err != nil {
+		if binary, err := hasNUL(decoded(), buffer[:]); binary || err != nil {
 			return err
 		}
 		return p.stream(decoded())
@@ -103,13 +106,11 @@ func (s *Scanner) Scan(file int, content Content) error {
 	return s.flushIfFull()
 }
 
-// block returns the matcher's buffer, with room for a block and the end of its last line.
-func (m *Matcher) block() []byte {
-	if len(m.buffer) < blockBytes+overhang {
-		m.buffer = make([]byte, blockBytes+overhang)
-	}
-	return m.buffer
-}
+// scratch has room for blockBytes and the end of their last line.
+type scratch [blockBytes + overhang]byte
+
+// scratches outlive a search, for a watcher's next one: making them anew took longer than reading into them.
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 func (s *Scanner) flushIfFull() error {
 	if s.Batch.size > heldBytes && !s.Flush() {

@@ -94,11 +94,13 @@ func (s *Scanner) survey(content Content, size int64) ([]survey, error) {
 var errBinary = errors.New("binary file")
 
 func (m *Matcher) surveyBlock(block *survey, content Content, offset, size int64, room *atomic.Int64) error {
-	n, err := content.ReadAt(m.block()[:min(blockBytes+overhang, size-offset)], offset)
+	buffer := scratches.Get().(*scratch)
+	defer scratches.Put(buffer)
+	n, err := content.ReadAt(buffer[:min(blockBytes+overhang, size-offset)], offset)
 	if err := ignoreEOF(err); err != nil {
 		return err
 	}
-	text, own := m.buffer[:n], m.buffer[:min(n, blockBytes)]
+	text, own := buffer[:n], buffer[:min(n, blockBytes)]
 	if bytes.IndexByte(own, 0) >= 0 {
 		return errBinary
 	}

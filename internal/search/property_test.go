@@ -159,10 +159,13 @@ func (w *world) plainScan(request search.Request, line, name *regexp.Regexp) (wa
 		}
 		content, err := os.ReadFile(filepath.Join(w.root, key))
 		w.must(err)
+		if slices.Contains(content, 0) {
+			continue
+		}
 		for i, text := range slices.Collect(strings.Lines(string(content))) {
 			text = strings.TrimSuffix(text, "\n")
 			matches := line == nil && strings.Contains(text, request.Query) || line != nil && line.MatchString(text)
-			if matches && !slices.Contains(content, 0) {
+			if matches {
 				bodies = append(bodies, fmt.Sprintf("%s:%d:%s", key, i+1, text))
 			}
 		}

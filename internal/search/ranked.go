@@ -17,8 +17,6 @@ import (
 // ranked runs a ranked search. The index proposes candidates; the files' own text then decides.
 func (s *search) ranked(ctx context.Context) error {
 	query := rank.Parse(s.Query)
-	s.cursors = &cursorPool{store: s.store}
-	defer s.cursors.close()
 	s.Limit = cmp.Or(s.Limit, RankedLimit)
 	var hits []Hit
 	err := db.ErrMissing
@@ -60,13 +58,13 @@ func (s *search) rankIndexed(ctx context.Context, query *rank.Query) (hits []Hit
 		hits, err = s.rankView(query, v)
 		return err
 	})
-	missing := errors.Is(err, db.ErrMissing)
-	if backlog == nil && !missing || s.QuickOnly {
+	unusable := errors.Is(err, db.ErrMissing) || errors.Is(err, db.ErrOutdated)
+	if backlog == nil && !unusable || s.QuickOnly {
 		return hits, err
 	}
 	version, unsynced := s.index.Sync(ctx, backlog, s.Progress)
 	err = s.index.View(ctx, s.under(), func(v *indexsync.View) (err error) {
-		if missing || unsynced != nil || !v.Includes(version) {
+		if unusable || unsynced != nil || !v.Includes(version) {
 			if err := v.Survey(); err != nil {
 				return err
 			}
@@ -84,7 +82,7 @@ func (s *search) rankView(query *rank.Query, v *indexsync.View) ([]Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	unread, err := v.Narrow("")
+	unread, err := v.Narrow(fts.Filter{})
 	if err != nil {
 		return nil, err
 	}
@@ -155,34 +153,4 @@ func load(cursor *store.Cursor, key store.Key, query *rank.Query) (rank.Doc, err
 	}
 	body, _ := fts.Text(content)
 	return rank.Doc{Name: key.Slug(), Title: rank.Title(body), Body: body}, nil
-}
-
-// cursorPool lends cursors to the ranker's goroutines.
-type cursorPool struct {
-	store *store.Store
-	mutex sync.Mutex
-	idle  []*store.Cursor
-}
-
-func (p *cursorPool) take() *store.Cursor {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if len(p.idle) == 0 {
-		return p.store.Cursor()
-	}
-	cursor := p.idle[len(p.idle)-1]
-	p.idle = p.idle[:len(p.idle)-1]
-	return cursor
-}
-
-func (p *cursorPool) put(cursor *store.Cursor) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.idle = append(p.idle, cursor)
-}
-
-func (p *cursorPool) close() {
-	for _, cursor := range p.idle {
-		cursor.Close()
-	}
 }

@@ -128,6 +128,8 @@ func Run(ctx context.Context, index *indexsync.Index, request Request, emit func
 		return Stats{}, err
 	}
 	s := &search{Request: request, Stats: Stats{Source: Scan}, index: index, store: index.Store, emit: emit}
+	s.cursors = &cursorPool{store: s.store}
+	defer s.cursors.close()
 	var err error
 	if request.Rank {
 		err = s.ranked(ctx)
@@ -188,7 +190,7 @@ func (s *search) survey(v *indexsync.View) error {
 	if err := v.SurveyWatched(); err != nil {
 		return err
 	}
-	unread, err := v.Narrow("")
+	unread, err := v.Narrow(fts.Filter{})
 	if len(unread) > 0 || slices.ContainsFunc(v.Items, func(item indexsync.Item) bool { return item.Size > fts.MaxFileBytes }) {
 		return errNotQuick
 	}

@@ -12,8 +12,9 @@ import (
 // it has all the grams of that string: a filter may over-match, but never misses.
 //
 // A gram stands for the three bytes at the start of each case-folded rune, so
-// one Han character is a gram. The six bytes at a wide rune are one too, which
-// tells a two-character word from its characters apart.
+// one Han character is a gram. A long file has most of those, so two longer
+// windows are grams too: five ASCII letters, and the six bytes at any other rune,
+// which tell a two-character word from its characters apart.
 
 // gramBits is six octal digits. Shorter spellings collide in FTS5's own hash table.
 const gramBits = 18
@@ -44,20 +45,38 @@ func Grams(literal string) iter.Seq2[Gram, []byte] {
 
 func windows(folded []byte) iter.Seq2[Gram, []byte] {
 	return func(yield func(Gram, []byte) bool) {
+		letters := 0 // In a row, up to the window's last byte.
+		for _, b := range folded[:min(2, len(folded))] {
+			letters = countLetter(letters, b)
+		}
 		for i := 0; i+3 <= len(folded); i++ {
-			first := folded[i]
-			if !utf8.RuneStart(first) {
+			first, second, third := folded[i], folded[i+1], folded[i+2]
+			// No query spans lines.
+			if letters = countLetter(letters, third); !utf8.RuneStart(first) || first == '\n' || second == '\n' || third == '\n' {
 				continue
 			}
-			if !yield(gramOf(first, folded[i+1], folded[i+2]), folded[i:i+3]) {
+			if !yield(gramOf(first, second, third), folded[i:i+3]) {
 				return
 			}
-			if first >= 0xe0 && i+6 <= len(folded) &&
-				!yield(hashed(uint64(first)<<40|uint64(folded[i+1])<<32|uint64(binary.BigEndian.Uint32(folded[i+2:]))), folded[i:i+6]) {
-				return
+			switch {
+			case letters >= 5:
+				if window := folded[i-2 : i+3]; !yield(narrowHash(uint64(binary.BigEndian.Uint32(window))<<8|uint64(third)), window) {
+					return
+				}
+			case first >= utf8.RuneSelf && i+6 <= len(folded):
+				if !yield(wideHash(uint64(first)<<40|uint64(second)<<32|uint64(binary.BigEndian.Uint32(folded[i+2:]))), folded[i:i+6]) {
+					return
+				}
 			}
 		}
 	}
+}
+
+func countLetter(run int, b byte) int {
+	if b-'a' < 26 {
+		return run + 1
+	}
+	return 0
 }
 
 // gramOf gives three letters, and a Han character, a gram of their own: either may be a whole query.
@@ -68,23 +87,26 @@ func gramOf(a, b, c byte) Gram {
 	case a-0xe4 < 6:
 		return 1<<15 | Gram(a-0xe4)<<12 | Gram(b&63)<<6 | Gram(c&63)
 	}
-	return hashed(uint64(a)<<16 | uint64(b)<<8 | uint64(c))
+	return narrowHash(uint64(a)<<16 | uint64(b)<<8 | uint64(c))
 }
 
-func hashed(window uint64) Gram {
-	const reserved = 1 << 16
-	return reserved + Gram(window*0x9e3779b97f4a7c15>>32*(1<<gramBits-reserved)>>32)
-}
+const golden = 0x9e3779b97f4a7c15
 
-// GramSet spells out the distinct grams of one document after another.
+// narrowHash has 16 bits: FTS5 spends most of a build waiting for the memory of the tokens that it has met.
+func narrowHash(window uint64) Gram { return 1<<16 | Gram(window*golden>>48) }
+
+// wideHash has 17 bits of its own, since a pair of characters is a whole word.
+func wideHash(window uint64) Gram { return 1<<17 | Gram(window*golden>>47) }
+
+// GramSet finds the distinct grams of one document after another.
 type GramSet struct {
 	seen   [1 << gramBits / 64]uint64
 	grams  []Gram
 	buffer []byte
 }
 
-// Spell returns each gram of the texts once, as text for FTS5.
-func (s *GramSet) Spell(texts ...[]byte) string {
+// Distinct returns each gram of the texts once, in a slice that the next call reuses.
+func (s *GramSet) Distinct(texts ...[]byte) []Gram {
 	s.grams = s.grams[:0]
 	for _, text := range texts {
 		s.buffer = appendSimpleFold(s.buffer[:0], text)
@@ -95,9 +117,17 @@ func (s *GramSet) Spell(texts ...[]byte) string {
 			}
 		}
 	}
-	s.buffer = s.buffer[:0]
 	for _, gram := range s.grams {
 		s.seen[gram/64] = 0
+	}
+	return s.grams
+}
+
+// Spell returns each gram of the texts once, as text for FTS5.
+func (s *GramSet) Spell(texts ...[]byte) string {
+	grams := s.Distinct(texts...)
+	s.buffer = s.buffer[:0]
+	for _, gram := range grams {
 		s.buffer = append(gram.Append(s.buffer), ' ')
 	}
 	return string(s.buffer)

@@ -13,7 +13,7 @@ import (
 )
 
 // Version names the rules by which an index was cut.
-const Version = "1/" + unicode.Version + "/" + norm.Version
+const Version = "2/" + unicode.Version + "/" + norm.Version
 
 // Kind says what sort of word a Word is.
 type Kind uint8

@@ -1,0 +1,106 @@
+package fts
+
+import (
+	"bytes"
+	"database/sql"
+	"encoding/binary"
+	"hash/crc32"
+	"slices"
+
+	"skillz/internal/match"
+	"skillz/internal/token"
+	"skillz/store"
+)
+
+// A long file has most grams somewhere, and few searches need much of it. So it
+// is cut into sections of whole lines, each with a sketch: one bit for each of
+// its grams, which many grams share. Like a filter, a sketch never misses.
+//
+// Packed, a section is its size, its newlines and the CRC-32 of its text (4 bytes
+// each, little-endian), then its sketch. A CRC-32 of them all comes last.
+const (
+	sectionBytes = 32 << 10
+	sketchBytes  = 1 << 10
+	packedBytes  = 12 + sketchBytes
+)
+
+type sketch []byte
+
+func (s sketch) place(gram token.Gram) (*byte, byte) {
+	bit := uint64(uint32(gram)*0x9e3779b1) * 8 * sketchBytes >> 32
+	return &s[bit/8], 1 << (bit % 8)
+}
+
+func (s sketch) add(gram token.Gram) {
+	cell, bit := s.place(gram)
+	*cell |= bit
+}
+
+func (s sketch) lacks(gram token.Gram) bool {
+	cell, bit := s.place(gram)
+	return *cell&bit == 0
+}
+
+// hasSections is false for a text that is cheaper to read than they would be.
+func hasSections(textBytes int) bool { return textBytes >= 2*sectionBytes }
+
+// sections packs those of a text.
+func (c *Cutter) sections(text []byte) (packed []byte) {
+	if !hasSections(len(text)) {
+		return nil
+	}
+	for len(text) > 0 {
+		size := len(text)
+		if i := bytes.IndexByte(text[min(sectionBytes, size):], '\n'); i >= 0 {
+			size = sectionBytes + i + 1
+		}
+		section, grams := text[:size], make(sketch, sketchBytes)
+		for _, gram := range c.grams.Distinct(section) {
+			grams.add(gram)
+		}
+		for _, field := range [...]uint32{uint32(size), uint32(bytes.Count(section, []byte{'\n'})), crc32.ChecksumIEEE(section)} {
+			packed = binary.LittleEndian.AppendUint32(packed, field)
+		}
+		packed, text = append(packed, grams...), text[size:]
+	}
+	return seal(packed)
+}
+
+// Sections returns, for the long ones of these files, the sections that pass a filter. There may be none.
+func (s *Snapshot) Sections(ids []int64, filter Filter) (map[store.Key][]match.Section, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := s.tx.Query(`SELECT files.path, packed FROM json_each(?) CROSS JOIN sections ON sections.id = value
+		CROSS JOIN files INDEXED BY files_by_id ON files.id = value`, jsonList(ids))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	passed := map[store.Key][]match.Section{}
+	for rows.Next() {
+		var key store.Key
+		var blob sql.RawBytes
+		if err := rows.Scan(&key, &blob); err != nil {
+			return nil, corrupt("%v", err)
+		}
+		packed, _, intact := unseal(blob)
+		if !intact || len(packed)%packedBytes != 0 {
+			return nil, corrupt("the sections of %q fail their checksum", key)
+		}
+		passed[key] = filter.sectionsOf(packed)
+	}
+	return passed, rows.Err()
+}
+
+func (f Filter) sectionsOf(packed []byte) (passed []match.Section) {
+	next := match.Section{Line: 1}
+	for section := range slices.Chunk(packed, packedBytes) {
+		next.Size, next.Checksum = int(binary.LittleEndian.Uint32(section)), binary.LittleEndian.Uint32(section[8:])
+		if f.passes(section[12:]) {
+			passed = append(passed, next)
+		}
+		next.Offset, next.Line = next.Offset+int64(next.Size), next.Line+int(binary.LittleEndian.Uint32(section[4:]))
+	}
+	return passed
+}
