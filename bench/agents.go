@@ -28,6 +28,12 @@ func (b *bench) agents() {
 	b.check(json.Unmarshal([]byte(b.output(b.sk("plan", "status", "--json"))), &status))
 	b.write(status.Path, "# Task Plan: Long\n\n## Phases\n\n"+long.String())
 	b.hooks(", 5,000 lines")
+	edited, edits := b.hook("prompt"), 0
+	edited.before = func() {
+		edits++
+		b.write(status.Path, fmt.Sprintf("# Task Plan: Long %d\n\n## Phases\n\n%s", edits, &long))
+	}
+	b.compare("hook prompt, 5,000 lines just edited", 5*b.runs, b.timer(edited), b.floor(2))
 	b.compare("plan status, 5,000 lines", 5*b.runs, b.timer(b.sk("plan", "status")), b.floor(0))
 	b.skills(0, 1000)
 	b.skills(1000, 10_000)
@@ -35,10 +41,14 @@ func (b *bench) agents() {
 
 func (b *bench) hooks(suffix string) {
 	for _, event := range []string{"session-start", "prompt", "pre-tool", "post-tool", "pre-compact", "stop"} {
-		hook := b.sk("hook", event)
-		hook.stdin = fmt.Sprintf(`{"session_id":"s","cwd":%q,"tool_name":"Write","tool_input":{"file_path":"main.go"}}`, b.project)
-		b.compare("hook "+event+suffix, 5*b.runs, b.timer(hook), b.floor(2))
+		b.compare("hook "+event+suffix, 5*b.runs, b.timer(b.hook(event)), b.floor(2))
 	}
+}
+
+func (b *bench) hook(event string) command {
+	hook := b.sk("hook", event)
+	hook.stdin = fmt.Sprintf(`{"session_id":"s","cwd":%q,"tool_name":"Write","tool_input":{"file_path":"main.go"}}`, b.project)
+	return hook
 }
 
 func (b *bench) skills(from, to int) {

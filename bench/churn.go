@@ -23,7 +23,7 @@ func (s *storeBench) churn(overwrites int) {
 	}
 	// Searches settle the stamps of files just saved, a few at a time.
 	for range overwrites / 100 {
-		s.run(s.sk("search", s.rare[0].text), io.Discard)
+		s.run(s.sk("search", s.rare), io.Discard)
 	}
 	index := filepath.Join(s.root, ".index")
 	size := func() float64 {
@@ -47,7 +47,7 @@ func (s *storeBench) churn(overwrites int) {
 		}
 		return s.timer(search)
 	}
-	for _, args := range [][]string{{s.rare[0].text}, {"--rank", s.rare[0].text}} {
+	for _, args := range [][]string{{s.rare}, {"--rank", s.rare}} {
 		s.compare("worn index: "+strings.Join(args, " "), s.runs, using("worn", args...), peer{name: "fresh", timer: using("fresh", args...), within: 1.2})
 	}
 }

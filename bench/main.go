@@ -1,6 +1,7 @@
 // Command bench times skillz beside its peers, and prints the ratios.
 //
-//	go run ./bench store [-copies N] [-overwrites N] [-runs N] STORE
+//	go run ./bench store [-copies N] [-overwrites N] [-runs N] [-words N] STORE
+//	go run ./bench logs [-megabytes N]
 //	go run ./bench ranking SET...
 //	go run ./bench agents [-runs N]
 //
@@ -23,7 +24,7 @@ func main() {
 	}
 }
 
-var errUsage = errors.New("usage: go run ./bench (store [-copies N] STORE | ranking SET... | agents) [-runs N] [-only TEXT]")
+var errUsage = errors.New("usage: go run ./bench (store [-copies N] STORE | logs | ranking SET... | agents) [-runs N] [-only TEXT]")
 
 func run(args []string) error {
 	if len(args) == 0 {
@@ -33,6 +34,8 @@ func run(args []string) error {
 	b := &bench{}
 	flags.IntVar(&b.runs, "runs", 15, "timed runs of each command")
 	flags.StringVar(&b.only, "only", "", "time only the rows whose name has this text")
+	flags.IntVar(&b.words, "words", 9, "selective words to draw in each language")
+	megabytes := flags.Int("megabytes", 500, "size of each log")
 	copies := flags.Int("copies", 1, "copies of the store to search at once")
 	overwrites := flags.Int("overwrites", 0, "saves with which to wear the index, at the end")
 	seed := flags.Uint64("seed", 1, "seed for the choice of queries")
@@ -54,6 +57,8 @@ func run(args []string) error {
 		for _, set := range flags.Args() {
 			b.ranking(set)
 		}
+	case args[0] == "logs":
+		b.logs(*megabytes)
 	case args[0] == "agents":
 		b.agents()
 	default:

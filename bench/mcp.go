@@ -40,12 +40,14 @@ func (s *storeBench) mcp() {
 	tool := func(name, arguments string) timer {
 		return call("tools/call", fmt.Sprintf(`{"name":%q,"arguments":{%s}}`, name, arguments))
 	}
-	for _, q := range s.rare {
-		s.compare("MCP search "+q.text, s.runs, tool("search_files", fmt.Sprintf(`"query":%q`, q.text)), s.ripgrep(40, "-F", q.text))
+	search := func(mode string) func(string) timer {
+		return func(query string) timer {
+			return tool("search_files", fmt.Sprintf(`"query":%q,"mode":%q`, query, mode))
+		}
 	}
-	for _, q := range s.questions {
-		s.compare("MCP ranked "+q.language+" question", s.runs,
-			tool("search_files", fmt.Sprintf(`"query":%q,"mode":"rank"`, q.text)), s.ripgrep(0, "-F", s.rare[0].text))
+	for _, l := range s.languages {
+		s.compareEach("MCP "+l.name+" literal", 40, s.againstScan(l.words, search("literal")))
+		s.compareEach("MCP ranked "+l.name+" question", 10, s.againstScan(l.questions, search("rank")))
 	}
 	s.compare("MCP save", s.runs, tool("save_file", `"type":"bench","slug":"a","content":"text"`))
 	s.compare("MCP get", s.runs, tool("get_file", `"type":"bench","slug":"a"`))

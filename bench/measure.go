@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,7 @@ import (
 
 // bench is one run. After its first error, it does nothing more.
 type bench struct {
-	runs             int
+	runs, words      int
 	only             string
 	scratch, project string
 	skillz, empty    string
@@ -142,6 +143,35 @@ func (b *bench) compare(row string, runs int, ours timer, peers ...peer) {
 	}
 	if b.err == nil {
 		fmt.Println(line)
+	}
+}
+
+// race is one query, for skillz and for ripgrep.
+type race struct {
+	query        string
+	ours, theirs timer
+}
+
+// compareEach prints one row for many queries: the ratio of the middle one, and those at either end.
+func (b *bench) compareEach(row string, faster float64, races []race) {
+	if !b.wants(row) || len(races) == 0 {
+		return
+	}
+	type result struct {
+		query string
+		ours  time.Duration
+		ratio float64
+	}
+	results := make([]result, len(races))
+	for i, r := range races {
+		medians := b.medians(max(5, b.runs/3), r.ours, r.theirs)
+		results[i] = result{r.query, medians[0], float64(medians[1]) / float64(medians[0])}
+	}
+	slices.SortFunc(results, func(a, b result) int { return cmp.Compare(a.ratio, b.ratio) })
+	worst, middle, best := results[0], results[(len(results)-1)/2], results[len(results)-1]
+	if b.err == nil {
+		fmt.Printf("%-44s %9s | rg: %.2fx faster%s; of %d, from %.2fx (%s) to %.2fx\n", row, milliseconds(middle.ours),
+			middle.ratio, verdict(middle.ratio >= faster, faster), len(results), worst.ratio, worst.query, best.ratio)
 	}
 }
 

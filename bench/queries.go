@@ -4,17 +4,21 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // queries are drawn from the store's own text, so that none is tuned to.
 type queries struct {
-	rare, questions []query
-	common          string
+	languages []language
+	// rare is one selective word, and common is in most files.
+	rare, common string
 }
 
-type query struct {
-	language, text string
+// language holds the queries in one that the store has.
+type language struct {
+	name             string
+	words, questions []string
 }
 
 func (b *bench) drawQueries(files []string, seed uint64) (q queries) {
@@ -34,17 +38,26 @@ func (b *bench) drawQueries(files []string, seed uint64) (q queries) {
 		return ""
 	}
 	filesWith := func(text string) int { return strings.Count(b.output(b.sk("search", "-il", "--", text)), "\n") }
-	add := func(to *[]query, language, text string) {
-		if text != "" {
-			*to = append(*to, query{language, text})
+	drawMany := func(pattern string, accept func(text string) bool) (all []string) {
+		for len(all) < b.words {
+			text := draw(pattern, func(text string) bool { return !slices.Contains(all, text) && accept(text) })
+			if text == "" {
+				break
+			}
+			all = append(all, text)
 		}
+		return all
 	}
 	selective := func(text string) bool { return filesWith(text) <= max(1, len(files)/100) }
-	add(&q.rare, "English", draw(`\b[a-z]{6,12}\b`, selective))
-	add(&q.rare, "Chinese", draw(`\p{Han}{2}`, selective))
-	whole := func(string) bool { return true }
-	add(&q.questions, "English", draw(`\b([a-z]+ ){8,12}`, whole))
-	add(&q.questions, "Chinese", draw(`\p{Han}{12,20}`, whole))
+	q.rare = "zyxwvut"
+	for _, l := range []struct{ name, word, question string }{
+		{"English", `\b[a-z]{6,12}\b`, `\b([a-z]+ ){8,12}`}, {"Chinese", `\p{Han}{2}`, `\p{Han}{12,20}`},
+	} {
+		if words := drawMany(l.word, selective); len(words) > 0 {
+			q.languages = append(q.languages, language{l.name, words, drawMany(l.question, func(string) bool { return true })})
+			q.rare = q.languages[0].words[0]
+		}
+	}
 	q.common = draw(`\b[a-z]{3,5}\b`, func(text string) bool { return filesWith(text) > len(files)/2 })
 	return q
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -32,9 +31,7 @@ func (b *bench) store(source string, copies, overwrites int, seed uint64) {
 	b.compare("floor: skillz --version", 10*b.runs, b.timer(b.sk("--version")),
 		peer{name: "empty Go program", timer: b.timer(program(b.empty)), within: 3})
 	s.indexing()
-	if s.queries = b.drawQueries(s.files, seed); len(s.rare) == 0 {
-		s.rare = []query{{"absent", "zyxwvut"}}
-	}
+	s.queries = b.drawQueries(s.files, seed)
 	s.selective("", 3)
 	s.ranked("", 2.5)
 	s.dense()
@@ -66,88 +63,6 @@ func (s *storeBench) copyFrom(source string) {
 		return err
 	}))
 	s.run(program("sync"), io.Discard)
-}
-
-func (s *storeBench) ripgrep(faster float64, args ...string) peer {
-	return peer{name: "rg", timer: s.timer(s.rg(args...)), faster: faster}
-}
-
-func (s *storeBench) rg(args ...string) command {
-	return program(slices.Concat([]string{"rg", "-n", "--no-ignore"}, args, []string{s.root})...)
-}
-
-// script is what skillz.sh runs for one search.
-func (s *storeBench) script(text string) command {
-	return program("sh", "-c", `find "$1" -type f -iname "*$2*" >&2; grep -rInF --exclude-dir=.index -- "$2" "$1"`, "sh", s.root, text)
-}
-
-// agree checks that a peer finds the lines that skillz does.
-func (s *storeBench) agree(ours command, peers ...command) {
-	_, bodies, _ := strings.Cut(s.output(ours), "## bodies\n")
-	want := slices.Sorted(strings.Lines(bodies))
-	for _, peer := range peers {
-		got := slices.Sorted(strings.Lines(s.output(peer)))
-		if slices.Equal(got, want) {
-			continue
-		}
-		i := 0
-		for i < min(len(got), len(want))-1 && got[i] == want[i] {
-			i++
-		}
-		fmt.Printf("DISAGREE: %q has %d lines and %q has %d, from %.120q and %.120q\n",
-			ours.args[1:], len(want), peer.args, len(got), want[i:min(i+1, len(want))], got[i:min(i+1, len(got))])
-		s.disagreed = true
-	}
-}
-
-func (s *storeBench) search(row string, faster float64, ours, theirs []string, others ...peer) {
-	if s.wants(row) {
-		search := s.sk(append([]string{"search"}, ours...)...)
-		s.agree(search, s.rg(theirs...))
-		s.compare(row, s.runs, s.timer(search), append([]peer{s.ripgrep(faster, theirs...)}, others...)...)
-	}
-}
-
-func (s *storeBench) selective(prefix string, faster float64) {
-	for _, q := range s.rare {
-		row := fmt.Sprintf("%s%s %s", prefix, "literal", q.text)
-		var others []peer
-		if prefix == "" && s.wants(row) {
-			s.agree(s.sk("search", q.text), s.script(q.text))
-			others = append(others, peer{name: "find+grep", timer: s.timer(s.script(q.text))})
-		}
-		if _, err := os.Stat(s.codesearchIndex()); err == nil && prefix != "" {
-			others = append(others, peer{name: "csearch", timer: s.timer(s.codesearch("csearch", "-n", q.text))})
-		}
-		s.search(row, faster, []string{q.text}, []string{"-F", q.text}, others...)
-		capitals := strings.ToUpper(q.text)
-		s.search(prefix+"-i "+capitals, faster, []string{"-i", capitals}, []string{"-iF", capitals})
-		regex := "(" + q.text + "|zyx[0-9]+).*[a-z]"
-		s.search(prefix+"regex "+regex, faster, []string{"-E", regex}, []string{regex})
-	}
-}
-
-func (s *storeBench) ranked(prefix string, faster float64) {
-	scan := s.ripgrep(faster, "-F", s.rare[0].text)
-	for _, q := range s.rare {
-		s.compare(prefix+"ranked "+q.text, s.runs, s.timer(s.sk("search", "--rank", q.text)), scan)
-	}
-	for _, q := range s.questions {
-		s.compare(prefix+"ranked "+q.language+" question", s.runs, s.timer(s.sk("search", "--rank", q.text)), scan)
-	}
-}
-
-func (s *storeBench) dense() {
-	rare := s.rare[0].text
-	for _, text := range []string{s.common, "e", "qz"} {
-		if text != "" {
-			s.search("dense or short: "+text, 1, []string{text}, []string{"-F", text})
-		}
-	}
-	const date = "[0-9]{4}-[0-9]{2}"
-	s.search("no literal: regex "+date, 1, []string{"-E", date}, []string{date})
-	s.search("--no-index "+rare, 1, []string{"--no-index", rare}, []string{"-F", rare})
-	s.search("--no-index -i "+rare, 1, []string{"--no-index", "-i", rare}, []string{"-iF", rare})
 }
 
 func (s *storeBench) watched() {
@@ -183,7 +98,7 @@ func (s *storeBench) watched() {
 }
 
 func (s *storeBench) afterEdits() {
-	rare, round := s.rare[0].text, 0
+	rare, round := s.rare, 0
 	fileType := strings.Split(filepath.ToSlash(s.files[len(s.files)/2][len(s.root)+1:]), "/")[0]
 	search := s.sk("search", rare)
 	search.before = func() {
