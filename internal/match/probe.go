@@ -22,6 +22,8 @@ type probe struct {
 	// anchor is the needle's rarest byte, and partner the one that last ruled out a sighting.
 	anchor, partner int
 	found           int // The next find in the current text, or its length.
+	// longTexts counts those that the probe has met.
+	longTexts int
 }
 
 func newProbe(literal string, anyCase bool) probe {
@@ -76,11 +78,14 @@ func longestASCIIFolding(literal string) (longest string) {
 	return longest
 }
 
-// reset starts on a new text. A long one is sampled, for logs have their own rare bytes.
+// reset starts on a new text. Some long ones are sampled, for logs have their own rare bytes.
 func (p *probe) reset(text []byte) {
 	const sample = 2 << 10
 	p.found = -1
 	if len(text) < 32*sample || len(p.needle) == 0 {
+		return
+	}
+	if p.longTexts++; p.longTexts%16 != 1 {
 		return
 	}
 	var counts [256]int32
@@ -118,7 +123,7 @@ func (p *probe) index(text []byte) int {
 				return at + i
 			}
 			return -1
-		case twoCases || misses > 2+at/256:
+		case twoCases || misses > 2+at/1024:
 			at = p.nextPair(text, at, last)
 		default:
 			leap := bytes.IndexByte(text[at+p.anchor:last+p.anchor+1], anchor)
