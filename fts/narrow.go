@@ -15,16 +15,22 @@ func (s *Snapshot) Narrow(filter Filter) ([]int64, error) {
 	if !filter.PassesAll() {
 		query = filter.query + " OR " + unreadToken
 	}
+	ids, err := s.matching("grams", query)
+	slices.Sort(ids)
+	return ids, err
+}
+
+// matching returns the ids that a query selects in one of the FTS5 tables.
+func (s *Snapshot) matching(table, query string) ([]int64, error) {
 	// One row for all: the driver spends more on a row than FTS5 does.
 	var list sql.NullString
-	if err := s.tx.Get(&list, "SELECT group_concat(rowid) FROM grams WHERE grams MATCH ?", query); err != nil || !list.Valid {
-		return nil, err
+	if s.scan(&list, "SELECT group_concat(rowid) FROM "+table+" WHERE "+table+" MATCH ?", query); s.err != nil || !list.Valid {
+		return nil, s.err
 	}
-	var ids []int64
+	ids := make([]int64, 0, 1+strings.Count(list.String, ","))
 	for digits := range strings.SplitSeq(list.String, ",") {
 		ids = append(ids, integer(digits))
 	}
-	slices.Sort(ids)
 	return ids, nil
 }
 

@@ -11,7 +11,9 @@ import (
 	"skillz/store"
 )
 
-// Ranker proposes the files that a query may rank highest, by FTS5's BM25.
+// Ranker proposes the files that a query may rank highest. FTS5's BM25 costs twenty
+// times as much for a file as a look at its id, so it scores only a shortlist:
+// the files whose terms weigh most together.
 type Ranker struct {
 	// Corpus is the whole store, as the query sees it.
 	Corpus   rank.Corpus
@@ -19,12 +21,20 @@ type Ranker struct {
 	query    *rank.Query
 	under    store.Key
 	since    time.Time
-	// budget is how many files the next call may score.
-	budget int
+	// promise sums the weights of a file's terms. Its place is the file's id modulo the length.
+	promise []float32
+	// shortlist is how many files the next call may score.
+	shortlist int
 }
 
-// pairCost is how much more it costs to score a pair of characters than a word.
-const pairCost = 3
+const (
+	// postingsPerScore is how many of a term's files FTS5 passes over in the time that it scores one.
+	postingsPerScore = 8
+	// pairCost is how much more it costs to find a pair of characters than a word.
+	pairCost = 3
+	// requiredWeight puts the files that have a quoted phrase's terms before all others.
+	requiredWeight = 1000
+)
 
 // phrase quotes a term, which holds no quote, so that it is never syntax.
 func phrase(term rank.Term) string {
@@ -35,45 +45,96 @@ func phrase(term rank.Term) string {
 	return `"` + term.Text + `"`
 }
 
-// Ranker counts a query's terms, to rank the files under a folder that were modified since a time.
+// Ranker looks up a query's terms, to rank the files under a folder that were modified since a time.
 func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (*Ranker, error) {
+	inScope, err := s.FilesUnder(under)
+	if err != nil {
+		return nil, err
+	}
+	if !since.IsZero() {
+		inScope /= 8 // A guess.
+	}
 	r := &Ranker{
 		Corpus:   rank.Corpus{Docs: s.Files, Bytes: s.Bytes, Frequency: make([]int, len(query.Terms))},
-		snapshot: s, query: query, under: under, since: since, budget: max(2000, s.Files/20),
+		snapshot: s, query: query, under: under, since: since,
+		promise: make([]float32, 1+s.Files*5/4), shortlist: max(500, s.Files/50) * (s.Files / max(1, inScope)),
 	}
 	for i, term := range query.Terms {
-		frequency := &r.Corpus.Frequency[i]
-		// The grams count characters and their pairs without reading any positions.
-		if first, _ := utf8.DecodeRuneInString(term.Text); token.IsCharacter(first) {
-			s.scan(frequency, "SELECT count(*) FROM grams WHERE grams MATCH ?", spreadGrams(term.Stem, 3))
+		ids, err := s.filesWith(term)
+		if err != nil {
+			return nil, err
 		}
-		if *frequency == 0 {
-			s.scan(frequency, "SELECT count(*) FROM files_fts WHERE files_fts MATCH ?", phrase(term))
+		weight := float32(term.Weight(len(ids), s.Files))
+		if r.Corpus.Frequency[i] = len(ids); term.Required {
+			weight += requiredWeight
+		}
+		for _, id := range ids {
+			r.promise[uint64(id)%uint64(len(r.promise))] += weight
 		}
 	}
-	return r, s.err
+	return r, nil
+}
+
+func (s *Snapshot) filesWith(term rank.Term) (ids []int64, err error) {
+	// The grams find characters and their pairs without reading any positions.
+	if first, _ := utf8.DecodeRuneInString(term.Text); token.IsCharacter(first) {
+		if ids, err = s.matching("grams", spreadGrams(term.Stem, 3)); ids != nil || err != nil {
+			return ids, err
+		}
+	}
+	return s.matching("files_fts", phrase(term))
+}
+
+// shortlisted returns a 1 at the place of each file to score, or nil to score all.
+func (r *Ranker) shortlisted() []byte {
+	var promising []float32
+	for _, promise := range r.promise {
+		if promise > 0 {
+			promising = append(promising, promise)
+		}
+	}
+	if len(promising) <= r.shortlist {
+		return nil
+	}
+	slices.Sort(promising)
+	least := promising[len(promising)-r.shortlist]
+	if least == promising[0] {
+		return nil
+	}
+	places := make([]byte, len(r.promise))
+	for i, promise := range r.promise {
+		if promise >= least {
+			places[i] = 1
+		}
+	}
+	return places
 }
 
 // Candidates returns the best files, and whether a call that wants more may find more.
 func (r *Ranker) Candidates(wanted int) (keys []store.Key, more bool, err error) {
+	r.shortlist = max(r.shortlist, 12*wanted)
 	expression, partial := r.expression(wanted)
-	if r.budget *= 16; expression == "" {
+	places := r.shortlisted()
+	if r.shortlist *= 16; expression == "" {
 		return nil, false, nil
 	}
 	filter := ""
+	if places != nil {
+		filter = "AND substr(?5, files_fts.rowid % length(?5) + 1, 1) = x'01' "
+	}
 	if r.under != "" || !r.since.IsZero() {
-		filter = `AND EXISTS (SELECT 1 FROM files INDEXED BY files_by_id
+		filter += `AND EXISTS (SELECT 1 FROM files INDEXED BY files_by_id
 			WHERE id = files_fts.rowid AND ` + within("path") + ` AND mtime >= ?2)`
 	}
 	keys, err = r.snapshot.keys(`SELECT path FROM (
 			SELECT rowid AS hit FROM files_fts WHERE files_fts MATCH ?3 `+filter+`
 			ORDER BY bm25(files_fts, 3, 3, 1, 3, 1) LIMIT ?4
-		) CROSS JOIN files INDEXED BY files_by_id ON id = hit`, r.under, r.since.Unix(), expression, wanted)
-	return keys, partial || len(keys) == wanted, err
+		) CROSS JOIN files INDEXED BY files_by_id ON id = hit`, r.under, r.since.Unix(), expression, wanted, places)
+	return keys, partial || places != nil || len(keys) == wanted, err
 }
 
-// expression asks for any term. Scoring a file costs twenty times what counting it does,
-// so in a long question only the rarest terms propose files. The rest count in the reranking.
+// expression asks for any term, but in a long question for none of the commonest.
+// Those have counted for the shortlist, and count again in the reranking.
 func (r *Ranker) expression(wanted int) (expression string, partial bool) {
 	frequency := r.Corpus.Frequency
 	order := make([]int, len(frequency))
@@ -92,7 +153,7 @@ func (r *Ranker) expression(wanted int) (expression string, partial bool) {
 		if strings.Contains(term.Text, " ") {
 			cost *= pairCost
 		}
-		if partial = partial || files >= 4*wanted && files+cost > r.budget; cost > 0 && !partial {
+		if partial = partial || files >= 4*wanted && files+cost > postingsPerScore*r.shortlist; cost > 0 && !partial {
 			proposing, files = append(proposing, phrase(term)), files+cost
 		}
 	}

@@ -33,11 +33,12 @@ type Query struct {
 	byStem  map[string]int
 	// starts holds a hash of the first bytes of each stem, to pass over most words unread.
 	starts [1 << 12]bool
+	sieve  *sieve
 }
 
 // Parse reads a query. Any text is a valid one, though it may have no terms.
 func Parse(text string) *Query {
-	q := &Query{byStem: map[string]int{}}
+	q := &Query{byStem: map[string]int{}, sieve: newSieve()}
 	pieces := strings.Split(strings.NewReplacer("“", `"`, "”", `"`, "＂", `"`).Replace(text), `"`)
 	for _, keepStopWords := range []bool{false, true} {
 		for i, piece := range pieces {
@@ -89,15 +90,20 @@ func (q *Query) add(term Term) {
 	if len(q.Terms) < MaxTerms {
 		q.byStem[term.Stem] = len(q.Terms)
 		q.Terms = append(q.Terms, term)
-		q.starts[startOf([]byte(term.Stem))] = true
-		q.starts[startOf([]byte(term.Text))] = true
+		q.addStart(term.Stem)
+		q.addStart(term.Text)
 		if len(term.Stem) <= 3 {
 			// Stemming reaches the first bytes of short words only: tries, tried, try.
 			for last := byte('a'); last <= 'z'; last++ {
-				q.starts[startOf(append([]byte(term.Stem[:min(2, len(term.Stem))]), last))] = true
+				q.addStart(term.Stem[:min(2, len(term.Stem))] + string(rune(last)))
 			}
 		}
 	}
+}
+
+func (q *Query) addStart(word string) {
+	q.starts[startOf([]byte(word))] = true
+	q.sieve.add(word)
 }
 
 func startOf(word []byte) uint32 {

@@ -7,9 +7,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"skillz/internal/parallel"
-	"skillz/internal/token"
 )
 
 // These did best on an English and a Chinese ranking set together.
@@ -91,8 +91,10 @@ const keptDocs = 256
 // Read reads count documents in parallel.
 func (q *Query) Read(count int, load func(i int) Doc) *Reading {
 	docs := make([]findings, count)
-	parallel.Spans(count, 1+count/32, func(from, to int) {
-		r := reader{Query: q, known: map[string]int{}}
+	readers := sync.Pool{New: func() any { return &reader{Query: q, known: map[string]int{}} }}
+	parallel.Spans(count, 1+count/64, func(from, to int) {
+		r := readers.Get().(*reader)
+		defer readers.Put(r)
 		for i := from; i < to; i++ {
 			if docs[i] = r.read(load(i)); count > keptDocs {
 				docs[i].doc = nil
@@ -116,58 +118,6 @@ func (r *Reading) Corpus() Corpus {
 		}
 	}
 	return corpus
-}
-
-// reader remembers the term of each word that it has stemmed, or -1.
-type reader struct {
-	*Query
-	known map[string]int
-}
-
-func (r reader) read(doc Doc) findings {
-	head := []byte(doc.Name + "\n" + doc.Title)
-	f := findings{size: max(doc.Size, int64(len(doc.Body))), head: r.find(head), text: r.find(doc.Body), doc: &doc}
-	found := len(f.head)+len(f.text) > 0 || len(r.Terms) == 0 && len(r.phrases) > 0
-	f.matching = found && r.hasPhrases(head, doc.Body)
-	return f
-}
-
-func (r reader) find(text []byte) []occurrence {
-	var found []occurrence
-	var position int32
-	var pair []byte // Starts with the word before, if that was a character of the query.
-	for word := range token.Words(text) {
-		position++
-		term := -1
-		if r.starts[startOf(word.Text)] {
-			term = r.termOf(word.Text)
-		}
-		if term < 0 {
-			pair = pair[:0]
-			continue
-		}
-		found = append(found, occurrence{int32(term), position, int32(word.Offset)})
-		if len(pair) > 0 && word.Joined {
-			if term, ok := r.byStem[string(append(pair, word.Text...))]; ok && word.Kind == token.Character {
-				found = append(found, occurrence{int32(term), position, int32(word.Offset)})
-			}
-		}
-		if pair = pair[:0]; word.Kind == token.Character {
-			pair = append(pair, word.Text...)
-		}
-	}
-	return found
-}
-
-func (r reader) termOf(word []byte) int {
-	term, ok := r.known[string(word)]
-	if !ok {
-		if term, ok = r.byStem[stem(string(word))]; !ok {
-			term = -1
-		}
-		r.known[string(word)] = term
-	}
-	return term
 }
 
 // Best returns the best documents, best first, and all that match if limit is 0.
@@ -196,14 +146,18 @@ func (r *Reading) Best(corpus Corpus, limit int) []Hit {
 	return hits
 }
 
-// weights returns how much each term counts: the rarer, the more.
 func (q *Query) weights(corpus Corpus) []float64 {
 	weights := make([]float64, len(q.Terms))
 	for i, term := range q.Terms {
-		have := float64(min(corpus.Frequency[i], corpus.Docs))
-		weights[i] = term.weight * math.Log(1+(float64(corpus.Docs)-have+0.5)/(have+0.5))
+		weights[i] = term.Weight(corpus.Frequency[i], corpus.Docs)
 	}
 	return weights
+}
+
+// Weight returns how much a term counts that so many of the documents have: the rarer, the more.
+func (t Term) Weight(frequency, docs int) float64 {
+	have := float64(min(frequency, docs))
+	return t.weight * math.Log(1+(float64(docs)-have+0.5)/(have+0.5))
 }
 
 func (r findings) score(weights []float64, averageSize float64) float64 {

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"bytes"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -41,6 +42,10 @@ func firstHeading(text []byte) []byte {
 	for line := range bytes.Lines(text) {
 		indented := bytes.HasPrefix(line, []byte("    ")) || line[0] == '\t'
 		line = bytes.TrimSpace(line)
+		if fence == nil && !indented && len(line) > 0 && strings.IndexByte("#`~=-", line[0]) < 0 {
+			previous = line
+			continue
+		}
 		words := bytes.TrimLeft(line, "#")
 		switch level := len(line) - len(words); {
 		case fence != nil:

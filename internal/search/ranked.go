@@ -91,7 +91,7 @@ func (s *search) rankView(query *rank.Query, v *indexsync.View) ([]Hit, error) {
 		return nil, err
 	}
 	// Required phrases, which only the text can confirm, may turn most candidates down.
-	for wanted := 2*min(s.Limit, v.Snapshot.Files) + 20; ; wanted *= 8 {
+	for wanted := 2*min(s.Limit, v.Snapshot.Files) + 10; ; wanted *= 8 {
 		if s.QuickOnly && wanted > manyFiles {
 			return nil, errNotQuick
 		}

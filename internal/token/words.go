@@ -41,27 +41,40 @@ type Word struct {
 
 // Words yields the words of text in order.
 func Words(text []byte) iter.Seq[Word] {
+	return WordsIn(text, func(from int) (int, int) { return from, len(text) })
+}
+
+// WordsIn yields the words of some stretches of text. Next returns the first
+// from an offset on, or the text's end. A stretch must not split a run of letters.
+func WordsIn(text []byte, next func(from int) (start, end int)) iter.Seq[Word] {
 	return func(yield func(Word) bool) {
 		c := cutter{yield: yield}
-		for i := 0; i < len(text) && !c.done; {
-			if class := asciiClasses[text[i]]; class == separator {
-				i++
-				continue
-			}
-			end, classes := i, separator
-			for ; end < len(text) && asciiClasses[text[end]] != separator; end++ {
-				classes |= asciiClasses[text[end]]
-			}
-			switch {
-			case classes&beyondASCII != 0:
-				c.mixed(text[i:end], i)
-			case classes&upper != 0 || classes == lower|digit:
-				c.cased(text[i:end], Word{Offset: i})
-			default:
-				c.done = !yield(Word{Text: text[i:end], Offset: i})
-			}
-			i = end
+		for start, end := 0, 0; end < len(text) && !c.done; {
+			start, end = next(end)
+			c.cut(text[:end], start)
 		}
+	}
+}
+
+func (c *cutter) cut(text []byte, i int) {
+	for i < len(text) && !c.done {
+		if asciiClasses[text[i]] == separator {
+			i++
+			continue
+		}
+		end, classes := i, separator
+		for ; end < len(text) && asciiClasses[text[end]] != separator; end++ {
+			classes |= asciiClasses[text[end]]
+		}
+		switch {
+		case classes&beyondASCII != 0:
+			c.mixed(text[i:end], i)
+		case classes&upper != 0 || classes == lower|digit:
+			c.cased(text[i:end], Word{Offset: i})
+		default:
+			c.done = !c.yield(Word{Text: text[i:end], Offset: i})
+		}
+		i = end
 	}
 }
 
