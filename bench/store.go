@@ -82,6 +82,7 @@ func (s *storeBench) watched() {
 		}
 		fmt.Println(messages.Text())
 	}
+	awaitIdle(watch.Process.Pid)
 	faster := 20.0
 	if s.copies >= 10 {
 		faster = 100
@@ -94,6 +95,13 @@ func (s *storeBench) watched() {
 		if fields := strings.Fields(line); fields[0] == "VmRSS:" || fields[0] == "VmHWM:" {
 			fmt.Println("watcher's memory", strings.Join(fields, " "))
 		}
+	}
+}
+
+// awaitIdle waits out the merging with which a watcher follows a build.
+func awaitIdle(pid int) {
+	for before, now := "", "?"; now != before; time.Sleep(2 * time.Second) {
+		before, now = now, readHead(fmt.Sprintf("/proc/%d/io", pid))
 	}
 }
 

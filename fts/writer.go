@@ -1,6 +1,7 @@
 package fts
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -179,10 +180,23 @@ func (w *Writer) Compact() error {
 	return w.err
 }
 
-// Tidy merges the small segments that single writes leave, each of which slows a query.
-func (w *Writer) Tidy() error {
-	w.flushGrams()
-	w.exec("INSERT INTO grams (grams, rank) VALUES ('merge', 500)")
-	w.exec("INSERT INTO files_fts (files_fts, rank) VALUES ('merge', 500)")
-	return w.err
+// Tidy merges some of the segments that writes leave, each of which slows a query.
+// The content stays as it is, and so does the version.
+func Tidy(ctx context.Context, database *db.DB) (more bool, err error) {
+	err = database.Write(ctx, 0, func(tx *sqlx.Tx) error {
+		if snapshot, err := snapshotOf(tx); err != nil || snapshot.gramless {
+			return cmp.Or(err, db.ErrOutdated)
+		}
+		var before int64
+		if err := tx.Get(&before, "SELECT total_changes()"); err != nil {
+			return err
+		}
+		if _, err := tx.Exec(`INSERT INTO grams (grams, rank) VALUES ('merge', 1000);
+			INSERT INTO files_fts (files_fts, rank) VALUES ('merge', 1000)`); err != nil {
+			return err
+		}
+		// A merge that finds nothing to do is one change.
+		return tx.Get(&more, "SELECT total_changes() > ? + 2", before)
+	})
+	return more && err == nil, err
 }

@@ -48,8 +48,6 @@ type syncer struct {
 	store    *store.Store
 	database *db.DB
 	progress Progress
-	// tidy merges small segments after each sync.
-	tidy bool
 
 	Summary
 	version fts.Version
@@ -105,9 +103,6 @@ func (s *syncer) finish(w *fts.Writer, backlog *Backlog) error {
 	}
 	if w.Waste() > s.maxWaste {
 		return w.Compact()
-	}
-	if s.tidy {
-		return w.Tidy()
 	}
 	return nil
 }

@@ -255,7 +255,7 @@ func (w *watcher) finishSync(result syncResult) error {
 		w.version, w.doubtful = result.version, result.doubtful
 		w.ready(result.files)
 	}
-	if len(w.dirty) > 0 {
+	if len(w.dirty) > 0 || result.untidy {
 		w.arm(min(delay, 5*time.Second))
 	}
 	return nil

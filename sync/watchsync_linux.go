@@ -17,8 +17,10 @@ type syncResult struct {
 	version  fts.Version
 	files    int
 	doubtful bool
-	took     time.Duration
-	err      error
+	// untidy means that the index has segments yet to merge.
+	untidy bool
+	took   time.Duration
+	err    error
 	// fatal marks an error that waiting will not mend.
 	fatal bool
 }
@@ -26,7 +28,7 @@ type syncResult struct {
 // syncReported syncs what a watcher has seen, and keeps the index compact.
 func (x *Index) syncReported(ctx context.Context, report *watchReport, guard *fileGuard) syncResult {
 	start := time.Now()
-	s := &syncer{manner: manner{time.Second, thorough().maxWaste}, tidy: true}
+	s := &syncer{manner: manner{time.Second, thorough().maxWaste}}
 	var backlog *Backlog
 	database, err := x.open(false)
 	if err == nil && !report.sweep {
@@ -54,13 +56,14 @@ func (x *Index) syncReported(ctx context.Context, report *watchReport, guard *fi
 	if err != nil {
 		return syncResult{err: err, fatal: errors.Is(err, db.ErrNewer) || errors.Is(err, db.ErrReadOnly)}
 	}
+	untidy, _ := fts.Tidy(ctx, s.database) // What fails here, the next sync meets too.
 	if swept || time.Since(start) > time.Second {
 		_ = s.database.Checkpoint(ctx, 0) // The next one will do.
 		s.database.Shrink()
 		debug.FreeOSMemory()
 	}
 	return syncResult{
-		version: s.version, files: s.Files, took: time.Since(start),
+		version: s.version, files: s.Files, took: time.Since(start), untidy: untidy,
 		doubtful: backlog.linked || s.linked || backlog.Err != nil,
 	}
 }

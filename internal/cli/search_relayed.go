@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 
 	"github.com/spf13/pflag"
 
@@ -23,7 +24,10 @@ const (
 // serveSearches returns what a watcher does with the searches that are relayed to it.
 func (a *app) serveSearches(index *indexsync.Index) func(context.Context, io.ReadWriter) {
 	running := make(chan struct{}, maxRelayedSearches)
+	// A heap this small would be collected in every third search. Never touched, the ballast takes no memory itself.
+	ballast := make([]byte, 16<<20)
 	return func(ctx context.Context, conn io.ReadWriter) {
+		defer runtime.KeepAlive(ballast)
 		select {
 		case running <- struct{}{}:
 			defer func() { <-running }()
