@@ -51,8 +51,8 @@ func windows(folded []byte) iter.Seq2[Gram, []byte] {
 		}
 		for i := 0; i+3 <= len(folded); i++ {
 			first, second, third := folded[i], folded[i+1], folded[i+2]
-			// No query spans lines.
-			if letters = countLetter(letters, third); !utf8.RuneStart(first) || first == '\n' || second == '\n' || third == '\n' {
+			// No query spans lines, and a blank tells little unless it joins two words.
+			if letters = countLetter(letters, third); !utf8.RuneStart(first) || first <= ' ' || second < ' ' || third <= ' ' {
 				continue
 			}
 			if !yield(gramOf(first, second, third), folded[i:i+3]) {
