@@ -35,9 +35,11 @@ func (n *names) under(folder store.Key) ([]store.Key, error) {
 	defer n.mutex.Unlock()
 	var runs [][]store.Key
 	var failures error
+	cursor := n.store.Cursor()
+	defer cursor.Close()
 	var visit func(store.Key)
 	visit = func(key store.Key) {
-		listed, err := n.read(key)
+		listed, err := n.read(cursor, key)
 		failures = errors.Join(failures, n.store.Failure(key, err))
 		files := listed.files
 		for _, subfolder := range listed.subfolders {
@@ -51,7 +53,12 @@ func (n *names) under(folder store.Key) ([]store.Key, error) {
 	return slices.Concat(runs...), failures
 }
 
-func (n *names) read(key store.Key) (folderNames, error) {
+func (n *names) read(cursor *store.Cursor, key store.Key) (folderNames, error) {
+	if known, ok := n.folders[key]; ok {
+		if info, _ := cursor.Stat(key); info.Stamp() == known.stamp {
+			return known, nil
+		}
+	}
 	folder, err := n.store.OpenFolder(key)
 	if err != nil {
 		return folderNames{}, err
