@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -67,8 +66,6 @@ func (a *app) runHook(args []string, hostName string) error {
 	if len(args) != 1 || !slices.Contains(hook.Kinds(), hook.Kind(args[0])) {
 		return fmt.Errorf("give one event of %v", hook.Kinds())
 	}
-	// A hook is over in milliseconds, and would only be delayed by collecting a long plan's syntax tree.
-	debug.SetGCPercent(800)
 	adapter, err := host.Named(hostName)
 	if err != nil {
 		return err

@@ -89,7 +89,7 @@ func (o *Outline) SetStatus(index int, status Status) ([]byte, error) {
 			word = "x"
 		case m.checkbox && (i > 0 || status == Pending && !phase.Inferred && !o.hasTicks(phase)):
 			word = " "
-		case emojiStatus(firstRune(o.source[m.start:])) != Unknown && m.end <= head.to && !head.isRow():
+		case emojiStatus(firstRune(o.source[m.start:])) != Unknown && m.end <= head.to && !head.row:
 			word = "[" + word + "]"
 		case m.start == m.end && o.source[m.start-1] != ' ':
 			word = " " + word

@@ -27,7 +27,7 @@ func (o *Outline) Failures() []Failure {
 		failure := Failure{Attempt: 1, Line: heading + i + 2}
 		if l.item {
 			failure.Error = l.content()
-		} else if l.isRow() && !l.isDelimiterRow() && !startsTable(body[i:]) {
+		} else if l.row && !l.isDelimiterRow() && !startsTable(body[i:]) {
 			cells := append(l.cells(), line{}, line{}, line{})
 			failure.Error = unescapeCell(cells[0].text)
 			attempt, err := strconv.ParseUint(cells[1].text, 10, 16)
@@ -57,7 +57,7 @@ func FailureLines(source []byte) (numbers []int) {
 	if start == len(source) {
 		return nil
 	}
-	lines, _ := scan(source[start:]) // A plan past the limits has none.
+	lines, _ := scan(source[start:], elide) // A plan past the limits has none.
 	for _, failure := range (&Outline{lines: lines}).Failures() {
 		numbers = append(numbers, skipped+failure.Line)
 	}
@@ -78,7 +78,7 @@ func (o *Outline) AddFailure(f Failure) ([]byte, error) {
 	for i, l := range body {
 		if startsTable(body[i:]) && isErrorTable(l.cells()) {
 			columns = l.cells()
-		} else if columns != nil && (!l.isRow() || startsTable(body[i:])) {
+		} else if columns != nil && (!l.row || startsTable(body[i:])) {
 			break
 		}
 		if l.text != "" {

@@ -26,12 +26,14 @@ type line struct {
 	from, to int    // The whole line in the source, with its ending.
 	start    int    // Where text starts in the source.
 	text     string // Trimmed, with comments blanked; of a heading, without its marks.
-	level    int    // Of a heading, else 0.
+	level    int8   // Of a heading, else 0.
 	section  sectionKind
 	item     bool // It opens a list item that is inside no other.
 	listed   bool // It is inside a list.
 	code     bool
 	rule     bool
+	row      bool // Of a table.
+	box      tick
 	inPhase  bool
 }
 
@@ -39,7 +41,7 @@ type line struct {
 func (l line) offset(rest string) int { return l.start + len(l.text) - len(rest) }
 
 // scan splits source into lines, and lets the Markdown parser say what each is.
-func scan(source []byte) ([]line, error) {
+func scan(source []byte, elide func([]byte, []line) (shown []byte, elided []int)) ([]line, error) {
 	source = withoutLoneCR(source)
 	count := bytes.Count(source, []byte("\n"))
 	if count > maxLines {
@@ -54,14 +56,20 @@ func scan(source []byte) ([]line, error) {
 		s.lines = append(s.lines, line{from: from, to: from + len(raw)})
 		from += len(raw)
 	}
-	s.mark(newParser().Parse(source))
+	shown, elided := elide(source, s.lines)
+	s.mark(newParser(bytes.Contains(source, []byte("<!--"))).Parse(shown))
+	for _, i := range elided {
+		s.lines[i].item = s.lines[i-1].item
+	}
 	visible := string(s.visible)
 	for i := range s.lines {
 		l := &s.lines[i]
 		rest := strings.TrimLeftFunc(visible[l.from:l.to], unicode.IsSpace)
 		l.start, l.text = l.to-len(rest), strings.TrimRightFunc(rest, unicode.IsSpace)
 		l.settleHeading()
+		l.box = l.readCheckbox()
 	}
+	markRows(s.lines)
 	return s.lines, nil
 }
 
@@ -98,12 +106,14 @@ func nesting(raw []byte) int {
 	return markers + min(markers, 1)*indent/2
 }
 
-func newParser() parser.Parser {
+func newParser(hasComments bool) parser.Parser {
+	skipInlines := parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](inlineSkipper{}, 100))
+	if !hasComments {
+		return markdown.NewParser(skipInlines)
+	}
 	return markdown.NewParser(
 		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](commentParser{parser.NewHTMLBlockParser()}, 900)),
-		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](inlineSkipper{}, 100)),
-		markdown.CodeSpans(),
-		parser.WithInlineParsers(util.Prioritized(parser.NewRawHTMLParser(), 200)),
+		skipInlines, markdown.CodeSpans(), parser.WithInlineParsers(util.Prioritized(parser.NewRawHTMLParser(), 200)),
 	)
 }
 
@@ -173,7 +183,7 @@ func (s *scanner) mark(document ast.Node) {
 func (s *scanner) markHeading(heading *ast.Heading) {
 	first := s.index(heading.Pos())
 	if heading.HeadingKind == ast.HeadingKindATX {
-		s.lines[first].level = heading.Level
+		s.lines[first].level = int8(heading.Level)
 		return
 	}
 	underline := &s.lines[min(first+len(heading.Source()), len(s.lines)-1)]
@@ -183,7 +193,7 @@ func (s *scanner) markHeading(heading *ast.Heading) {
 		underline.rule = true
 		return
 	}
-	s.lines[first].level, s.lines[first].to = heading.Level, underline.to
+	s.lines[first].level, s.lines[first].to = int8(heading.Level), underline.to
 	s.blank(underline.from, underline.to)
 	underline.from = underline.to
 }
@@ -193,8 +203,12 @@ func (s *scanner) markHidden(node ast.Node) {
 	case *ast.CodeBlock:
 		if node.CodeBlockKind == ast.CodeBlockKindFenced {
 			first := s.index(node.Pos())
-			for i := range len(node.Value.Segments()) + 1 {
-				s.lines[min(first+i, len(s.lines)-1)].code = true
+			last := first
+			if segments := node.Value.Segments(); len(segments) > 0 {
+				last = s.index(segments[len(segments)-1].Stop - 1)
+			}
+			for i := first; i <= last; i++ {
+				s.lines[i].code = true
 			}
 		}
 	case *ast.HTMLBlock:
@@ -247,7 +261,7 @@ func (l *line) settleHeading() {
 	title = strings.TrimLeftFunc(title, unicode.IsSpace)
 	if l.level == 0 && marks > 0 && marks <= 6 {
 		if _, _, isPhase := phaseNumber(title); isPhase || sectionNamed(title) != noSection {
-			l.level = marks
+			l.level = int8(marks)
 		}
 	}
 	if l.level == 0 {

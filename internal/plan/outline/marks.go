@@ -33,14 +33,35 @@ func (l line) content() string {
 	return strings.TrimSpace(s)
 }
 
-// checkbox reads the box of "- [x] task".
-func (l line) checkbox() (mark, bool) {
+// tick is what the box of "- [x] task" says.
+type tick uint8
+
+const (
+	noBox tick = iota
+	unticked
+	halfTicked
+	ticked
+)
+
+func (t tick) status() Status { return [...]Status{Unknown, Pending, InProgress, Complete}[t] }
+
+func (l *line) readCheckbox() tick {
 	content := l.content()
-	if l.code || len(content) == len(l.text) {
-		return mark{}, false
+	switch {
+	case l.code || len(content) == len(l.text):
+	case strings.HasPrefix(content, "[ ] "): // By far the commonest two.
+		return unticked
+	case strings.HasPrefix(content, "[x] "):
+		return ticked
+	default:
+		m, ok := leadingMarker(*l, content)
+		for t := unticked; ok && m.checkbox && t <= ticked; t++ {
+			if t.status() == m.status {
+				return t
+			}
+		}
 	}
-	m, ok := leadingMarker(l, content)
-	return m, ok && m.checkbox
+	return noBox
 }
 
 // leadingMarker reads the "[x]" or "[completed]" that starts s, a suffix of the
@@ -91,14 +112,11 @@ func (l line) labelled() (label, value string, ok bool) {
 
 // statusLine reads "Status: complete".
 func (l line) statusLine() (mark, bool) {
-	if l.code {
+	if l.code || l.row || l.box != noBox {
 		return mark{}, false
 	}
 	label, value, ok := l.labelled()
-	if !ok || !isStatusLabel(label) || l.isRow() {
-		return mark{}, false
-	}
-	if _, isTask := l.checkbox(); isTask {
+	if !ok || !isStatusLabel(label) {
 		return mark{}, false
 	}
 	return statusValue(l, value), true
@@ -206,12 +224,21 @@ func (l line) inlineMarker() (m mark, ok bool) {
 			if status, after := cutStatus(word); status != Unknown && endsTitle(after) {
 				return mark{status: status, start: l.offset(word), end: l.offset(after)}, true
 			}
-			if emojiStatus(r) != Unknown && !ok && !deniesCompletion(word) {
+			if emojiStatus(r) != Unknown && !ok && !deniesCompletion(word) && !withinTitle(l.text[:len(l.text)-len(here)], word) {
 				m, ok = emojiMark(l, here), true
 			}
 		}
 	}
 	return m, ok
+}
+
+// withinTitle tells the emoji of "Fix ✅ rendering" from one that stands before or after a title.
+func withinTitle(before, after string) bool {
+	if _, title, isPhase := phaseNumber(before); isPhase {
+		before = title
+	}
+	status, _ := cutStatus(after)
+	return status == Unknown && unicode.IsLetter(firstRune(after)) && strings.ContainsFunc(before, unicode.IsLetter)
 }
 
 // endsTitle reports whether nothing follows but punctuation, or a remark in brackets.

@@ -47,7 +47,7 @@ type Outline struct {
 
 // Parse reads a plan from its decoded text.
 func Parse(source []byte) (*Outline, error) {
-	lines, err := scan(source)
+	lines, err := scan(source, elide)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func Parse(source []byte) (*Outline, error) {
 		if l.level == 1 && o.Title == "" {
 			o.Title = unescape(l.text)
 		}
-		if box, ok := l.checkbox(); ok && box.status == Complete {
+		if l.box == ticked {
 			o.Ticked++
 		}
 	}
@@ -103,8 +103,7 @@ func (o *Outline) Active() (Phase, bool) {
 func (o *Outline) Remaining(phase Phase) []string {
 	var remaining []string
 	for _, l := range o.lines[phase.first+1 : phase.end] {
-		box, isBox := l.checkbox()
-		if _, isStatus := l.statusLine(); l.text != "" && !isStatus && (!isBox || box.status != Complete) {
+		if _, isStatus := l.statusLine(); l.text != "" && !isStatus && l.box != ticked {
 			remaining = append(remaining, l.text)
 		}
 	}
@@ -116,7 +115,7 @@ func (o *Outline) Decisions() []string {
 	var decisions []string
 	body, _ := o.section(decisionsSection)
 	for i, l := range body {
-		if l.item || l.isRow() && !l.isDelimiterRow() && !startsTable(body[i:]) {
+		if l.item || l.row && !l.isDelimiterRow() && !startsTable(body[i:]) {
 			decisions = append(decisions, l.text)
 		}
 	}

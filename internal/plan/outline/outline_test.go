@@ -35,6 +35,8 @@ var forms = []struct{ name, source, want string }{
 	{"decorated", "### 1. **Phase 1**: A\n> Status: ✅ done\n### 🚀 Phase 2\n_Status:_ `planned`\n### Phase 3\nStatus: 🔄\n", "1=complete 2=pending 3=in_progress"},
 	{"inline", "### Phase 1: A [complete]\n### Phase 2: B\n- **Status:** complete\n### Phase 3: C (in progress)\n### Phase 4 ✅\n### [pending] Phase 5\n### Phase 6: F — done\n", "1=complete 2=complete 3=in_progress 4=complete 5=pending 6=complete"},
 	{"words that are no marker", "### Phase 1: Export (pending orders)\n### Phase 2: Auto-complete\n### Phase 3: See [done](url)\n### Phase 4: 完成\n", "1=unknown 2=unknown 3=unknown 4=unknown"},
+	{"emoji in a title", "### Phase 1: Fix ✅ rendering\n### Phase 2: 修复✅图标\n- [ ] a\n### Phase 3: ✅ Build\n### ✅ Phase 4\n### Phase 5: E ✅ 2026-01-02\n### Phase 6: F ✅ done in a day\n", "1=unknown 2=pending? 3=complete 4=complete 5=complete 6=complete"},
+	{"table without outer pipes", "## Phases\n\nWork | Status\n--- | ---\nA | done\nB \\| C | pending\n\nprose | not a row\n", "1=complete 2=pending"},
 	{"precedence", "### Phase 1 [pending]\n- [ ] a\nStatus: complete\n### Phase 2 [pending]\n- [x] a\n", "1=complete 2=pending"},
 	{"checkboxes", "### Phase 1\n- [x] a\n- [X] b\n### Phase 2\n- [x] a\n  - [ ] b\n### Phase 3\n1. [ ] a\n### Phase 4\nprose\n", "1=complete? 2=in_progress? 3=pending? 4=unknown"},
 	{"unreadable status", "### Phase 1\n- [x] a\nStatus: blocked\n### Phase 2\nStatus: not complete\n### Phase 3\n状态：完成一半\n### Phase 4\n**Status:**\n", "1=unknown 2=unknown 3=unknown 4=unknown"},

@@ -24,7 +24,7 @@ type Phase struct {
 // findPhases prefers headings, then sections that list phases, then any table of statuses.
 func (o *Outline) findPhases() {
 	headed := o.headingPhases(2)
-	if headed == nil {
+	if len(headed) == 0 {
 		headed = o.looselyHeadedPhases()
 	}
 	o.claimLines(headed)
@@ -63,6 +63,9 @@ func (o *Outline) claimLines(phases []Phase) {
 // merge completes the phases that have headings from an overview of them. People
 // list all phases first, and write each one out only when they reach it.
 func merge(overview, headed []Phase) []Phase {
+	if len(overview) == 0 {
+		return headed
+	}
 	index := make(map[string]int, len(headed))
 	for i, phase := range slices.Backward(headed) {
 		index[phase.Number] = i
@@ -103,9 +106,12 @@ func (o *Outline) looselyHeadedPhases() []Phase {
 }
 
 // headingPhases reads headings such as "### Phase 2: Build", from a level down.
-func (o *Outline) headingPhases(level int) []Phase {
-	var phases []Phase
-	numbers := map[string]bool{}
+func (o *Outline) headingPhases(level int8) []Phase {
+	headings := 0
+	for i := range o.lines {
+		headings += int(min(o.lines[i].level, 1))
+	}
+	phases, numbers := make([]Phase, 0, headings), make(map[string]bool, headings)
 	for i := 0; i < len(o.lines); i++ {
 		if o.lines[i].level < level {
 			continue
@@ -224,7 +230,7 @@ func (o *Outline) tablePhases(from, to int) []Phase {
 			continue
 		}
 		column := slices.IndexFunc(o.lines[i].cells(), func(c line) bool { return isStatusLabel(c.text) })
-		for i++; column >= 0 && i+1 < to && o.lines[i+1].isRow(); i++ {
+		for i++; column >= 0 && i+1 < to && o.lines[i+1].row; i++ {
 			phases = append(phases, rowPhase(i+1, o.lines[i+1].cells(), column))
 		}
 	}
@@ -269,8 +275,10 @@ func (o *Outline) newPhase(first, end int) Phase {
 	phase.Title = unescape(phase.Title)
 
 	stated, parts := o.evidence(o.lines[first+1 : end])
-	if inline, ok := head.inlineMarker(); ok && len(stated) == 0 && (!hasLead || lead.checkbox) && inline.start != lead.start {
-		stated = []mark{inline}
+	if len(stated) == 0 && (!hasLead || lead.checkbox) {
+		if inline, ok := head.inlineMarker(); ok && inline.start != lead.start {
+			stated = []mark{inline}
+		}
 	}
 	if hasLead {
 		stated = append(stated, lead)
@@ -299,6 +307,10 @@ func (o *Outline) evidence(body []line) (stated []mark, parts Counts) {
 				}
 			}
 		}
+		if l.box != noBox {
+			parts.add(l.box.status())
+			continue
+		}
 		m, isStatus := l.statusLine()
 		if isStatus && !inPart {
 			if stated == nil {
@@ -306,8 +318,6 @@ func (o *Outline) evidence(body []line) (stated []mark, parts Counts) {
 			}
 		} else if isStatus {
 			parts.add(m.status)
-		} else if box, ok := l.checkbox(); ok {
-			parts.add(box.status)
 		}
 	}
 	return stated, parts

@@ -7,20 +7,35 @@ import (
 
 const maxColumns = 64
 
-func (l line) isRow() bool { return !l.code && l.level == 0 && strings.HasPrefix(l.text, "|") }
-
-func (l line) isDelimiterRow() bool {
-	return l.isRow() && strings.Contains(l.text, "-") && strings.Trim(l.text, "|-: \t") == ""
+// markRows finds the lines that start with a pipe, and the tables that leave their outer pipes out.
+func markRows(lines []line) {
+	inTable := false
+	for i := range lines {
+		l := &lines[i]
+		if l.code || l.level > 0 || !strings.Contains(l.text, "|") {
+			inTable = false
+			continue
+		}
+		inTable = inTable && !l.item || !l.item && i+1 < len(lines) && isDelimiter(lines[i+1].text)
+		l.row = inTable || l.text[0] == '|'
+	}
 }
 
+func isDelimiter(text string) bool {
+	return strings.Trim(text, "|-: \t") == "" && strings.Contains(text, "-") && strings.Contains(text, "|")
+}
+
+func (l line) isDelimiterRow() bool { return l.row && isDelimiter(l.text) }
+
 func startsTable(lines []line) bool {
-	return len(lines) > 1 && lines[0].isRow() && lines[1].isDelimiterRow()
+	return len(lines) > 1 && lines[0].row && lines[1].isDelimiterRow()
 }
 
 // cells splits a row at the pipes that no backslash escapes.
 func (l line) cells() []line {
 	var cells []line
-	for from, i := 1, 1; from < len(l.text) && len(cells) < maxColumns; i++ {
+	from := len(l.text) - len(strings.TrimPrefix(l.text, "|"))
+	for i := 1; from < len(l.text) && len(cells) < maxColumns; i++ {
 		if i < len(l.text) && (l.text[i] != '|' || l.text[i-1] == '\\') {
 			continue
 		}

@@ -133,7 +133,9 @@ func sectionNamed(heading string) sectionKind {
 		name = name[:i] // A translation or a remark.
 	}
 	name = strings.TrimRightFunc(name, func(r rune) bool { return !isWordy(r) })
-	name = strings.Map(fold, norm.NFC.String(name))
+	if !strings.ContainsAny(name, "0123456789") { // As most headings of a long plan do.
+		name = strings.Map(fold, norm.NFC.String(name))
+	}
 	switch name {
 	case "goal", "goals", "objective", "ziel", "objetivo", "目标", "目標", "任务目标", "项目目标", "الهدف":
 		return goalSection
@@ -221,6 +223,9 @@ func cutNumber(s string) (number, rest string) {
 
 func cutChineseNumber(s string) (n int, rest string) {
 	const digits = "零一二三四五六七八九"
+	if firstRune(s) < utf8.RuneSelf {
+		return 0, s
+	}
 	for i, r := range s {
 		switch digit := strings.IndexRune(digits, r); {
 		case r == '十' && n < 10:
