@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"skillz/internal/scratch"
+	"skillz/internal/setup/jsonc"
 )
 
 // isBlank reports whether settings hold nothing but the frame for hooks or servers.
@@ -24,14 +26,14 @@ func (j *job) keepBlank(f *file, dryRun bool) {
 		return
 	}
 	note := filepath.Join(cache, "setup", fmt.Sprintf("%.12x", sha256.Sum256([]byte(f.path))))
-	if was := scratch.Load[*string](note); was != nil && j.remove && isBlank(f.new) {
+	if was := scratch.Load[*string](note); was != nil && j.remove && isBlank(bytes.TrimPrefix(f.new, []byte(*was))) {
 		f.new = []byte(*was)
 	}
 	switch {
 	case dryRun:
 	case f.old == nil:
 		_ = os.Remove(note)
-	case isBlank(f.old):
+	case isBlank(f.old), jsonc.IsEmpty(f.old):
 		_ = scratch.Save(note, string(f.old))
 	}
 }

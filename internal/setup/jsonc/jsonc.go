@@ -25,11 +25,15 @@ type Document struct {
 	root   hujson.Value
 }
 
-// Parse reads an object. A file with nothing in it is an empty one.
+// IsEmpty reports whether a file has nothing in it but comments.
+func IsEmpty(source []byte) bool {
+	// Any value, or a piece of one, would make this an error.
+	value, err := hujson.Parse(append(slices.Clip(source), "\n0"...))
+	return err == nil && value.StartOffset > len(source)
+}
+
+// Parse reads an object. An empty file is an empty one.
 func Parse(source []byte) (*Document, error) {
-	if len(bytes.TrimSpace(source)) == 0 {
-		source = []byte("{}\n")
-	}
 	depth := 0
 	for _, c := range source {
 		switch c {
@@ -40,6 +44,11 @@ func Parse(source []byte) (*Document, error) {
 				return nil, fmt.Errorf("it nests more than %d deep", maxNesting)
 			}
 		}
+	}
+	if len(bytes.TrimSpace(source)) == 0 {
+		source = []byte("{}\n")
+	} else if IsEmpty(source) {
+		source = append(slices.Clip(source), "\n{}\n"...)
 	}
 	d := &Document{}
 	return d, d.reset(source)
