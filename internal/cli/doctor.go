@@ -24,8 +24,9 @@ func (a *app) doctorCommand() *cobra.Command {
 		Short: "Check the store, index, plan, hooks and skills, and say how to mend them",
 		Long: `Check the store, index, plan, hooks and skills, and say how to mend them.
 
-It changes nothing. It reads every file and every posting, so it takes longer than
-a full reindex. Exit code 1 means a fault; a note is only worth knowing.`,
+It changes nothing, except to finish a skill install that was killed. It reads
+every file and every posting, so it takes longer than a full reindex. Exit code 1
+means a fault; a note is only worth knowing.`,
 		Example: "  skillz doctor",
 		Args:    takes(0, 0),
 	}
