@@ -4,11 +4,11 @@
 package host
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"skillz/internal/fault"
+	"skillz/internal/home"
 	"skillz/internal/hook"
 )
 
@@ -97,15 +97,9 @@ type Location struct {
 	moveVar, moved string
 }
 
-// UserPath returns the file for the user whose home is given, or "".
-func (l Location) UserPath(home string, getenv func(string) string) string {
-	if l.User == "" || home == "" {
-		return ""
-	}
-	if l.moveVar != "" && filepath.IsAbs(getenv(l.moveVar)) {
-		return filepath.Join(getenv(l.moveVar), strings.TrimPrefix(l.User, l.moved))
-	}
-	return filepath.Join(home, l.User)
+// UserPath returns the user's file, or "".
+func (l Location) UserPath(getenv func(string) string) string {
+	return home.Path(getenv, l.User, l.moveVar, l.moved)
 }
 
 // All lists the hosts.

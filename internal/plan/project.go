@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"skillz/internal/home"
 	"skillz/internal/text"
 	"skillz/store"
 )
@@ -40,9 +41,6 @@ type Env struct {
 	Getenv func(key string) string
 	Now    func() time.Time
 }
-
-// Home returns the user's home folder, or "".
-func (e Env) Home() string { return cmp.Or(e.Getenv("HOME"), e.Getenv("USERPROFILE")) }
 
 // Project is the folder whose plans apply to a working directory. It may have none.
 type Project struct {
@@ -84,7 +82,7 @@ func Find(env Env) (*Project, error) {
 // stray plan would otherwise claim every project.
 func ancestors(env Env) (folders []string, repository string) {
 	for dir := filepath.Clean(env.Dir); ; dir = filepath.Dir(dir) {
-		if len(folders) > 0 && (dir == filepath.Clean(env.Home()) || dir == filepath.Dir(dir) || isShared(dir)) {
+		if len(folders) > 0 && (dir == filepath.Clean(home.Folder(env.Getenv)) || dir == filepath.Dir(dir) || isShared(dir)) {
 			if exists(dir, ".git") {
 				folders = append(folders, dir) // Its plans count, but new things do not go there.
 			}

@@ -6,7 +6,6 @@ package scratch
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"skillz/internal/home"
 	"skillz/internal/text"
 )
 
@@ -26,10 +26,7 @@ func Folder(getenv func(string) string) string {
 			return filepath.Join(dir, "skillz")
 		}
 	}
-	if home := cmp.Or(getenv("HOME"), getenv("USERPROFILE")); filepath.IsAbs(home) {
-		return filepath.Join(home, ".cache", "skillz")
-	}
-	return ""
+	return home.Path(getenv, ".cache/skillz", "", "")
 }
 
 // Load returns the value at path, or the zero value if there is none that can be read.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"skillz/internal/home"
 	"skillz/internal/host"
 	"skillz/internal/skill"
 	"skillz/store/durable"
@@ -60,18 +61,13 @@ func (s scope) base() string {
 	if !s.user {
 		return s.library.ProjectDir()
 	}
-	for _, name := range []string{"USERPROFILE", "HOME"} {
-		if home := s.Getenv(name); filepath.IsAbs(home) && (name == "HOME" || onWindows) {
-			return home
-		}
-	}
-	return ""
+	return home.Folder(s.Getenv)
 }
 
 // path returns "" for a file that the host does not have in this scope.
 func (s scope) path(l host.Location) string {
 	if s.user {
-		return l.UserPath(s.base(), s.Getenv)
+		return l.UserPath(s.Getenv)
 	}
 	if l.Project == "" {
 		return ""

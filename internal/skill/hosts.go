@@ -1,11 +1,11 @@
 package skill
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"skillz/internal/fault"
+	"skillz/internal/home"
 )
 
 // Host says where one agent host looks for skills.
@@ -55,13 +55,8 @@ func HostNamed(name string) (Host, error) {
 	return Hosts()[i], nil
 }
 
-// UserFolder returns the host's skill folder for the user whose home is given.
-func (h Host) UserFolder(home string, getenv func(string) string) string {
-	if h.moveVar != "" {
-		if moved := getenv(h.moveVar); filepath.IsAbs(moved) {
-			_, rest, _ := strings.Cut(h.User, "/")
-			return filepath.Join(moved, rest)
-		}
-	}
-	return filepath.Join(home, h.User)
+// userFolder returns the host's folder for the user's own skills.
+func (h Host) userFolder(getenv func(string) string) string {
+	moved, _, _ := strings.Cut(h.User, "/")
+	return home.Path(getenv, h.User, h.moveVar, moved)
 }

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
+	"skillz/internal/home"
 	"skillz/internal/text"
 )
 
@@ -18,14 +18,7 @@ type Library struct {
 
 // NewLibrary returns the library of the absolute working directory dir.
 func NewLibrary(dir string, getenv func(string) string) *Library {
-	home := getenv("HOME")
-	if runtime.GOOS == "windows" {
-		home = getenv("USERPROFILE")
-	}
-	if !filepath.IsAbs(home) {
-		home = "" // It would point into the project, whose skills are not the user's own.
-	}
-	return &Library{dir: dir, home: home, getenv: getenv}
+	return &Library{dir: dir, home: home.Folder(getenv), getenv: getenv}
 }
 
 // Dir returns the working directory.
@@ -63,7 +56,7 @@ func (l *Library) Folder(hostName string, user bool) (string, error) {
 	case l.home == "":
 		return "", errNoHome
 	}
-	return host.UserFolder(l.home, l.getenv), nil
+	return host.userFolder(l.getenv), nil
 }
 
 // Folders lists the project's and the user's skill folders, which need not exist.
@@ -96,7 +89,7 @@ func (l *Library) roots() []root {
 	}
 	if l.home != "" {
 		for _, host := range hosts {
-			roots = append(roots, root{dir: host.UserFolder(l.home, l.getenv), scope: User})
+			roots = append(roots, root{dir: host.userFolder(l.getenv), scope: User})
 		}
 	}
 	return roots

@@ -16,6 +16,7 @@ import (
 
 	"skillz/internal/fault"
 	"skillz/internal/frame"
+	"skillz/internal/home"
 	"skillz/internal/plan"
 	"skillz/internal/text"
 	"skillz/internal/toolcall"
@@ -153,10 +154,8 @@ func (q Query) isProject(dir string) bool {
 
 // homePath returns the folder that a variable names, else one in the home folder, else "".
 func (q Query) homePath(variable string, inHome ...string) string {
-	if dir := q.Project.Env.Getenv(variable); dir != "" || q.Project.Env.Home() == "" {
-		return dir
-	}
-	return filepath.Join(append([]string{q.Project.Env.Home()}, inHome...)...)
+	getenv := q.Project.Env.Getenv
+	return cmp.Or(getenv(variable), home.Path(getenv, filepath.Join(inHome...), "", ""))
 }
 
 // collect counts the entries after the write and in the later sessions of that host, and keeps the last few.
