@@ -19,13 +19,13 @@ func (b *bench) logs(megabytes int) {
 	b.run(program("sync"), io.Discard)
 	b.run(b.sk("reindex"), io.Discard)
 	for _, text := range []string{"walrus", "pool exhausted", "request timed", "id=00ab12", "12:34:56", "连接池", "WARN"} {
-		s.search("logs: "+text, 1, []string{text}, []string{"-F", text})
+		s.search("logs: "+text, []string{text}, []string{"-F", text})
 	}
 	for _, text := range []string{"WALRUS", "retry failed"} {
-		s.search("logs: -i "+text, 1, []string{"-i", text}, []string{"-iF", text})
+		s.search("logs: -i "+text, []string{"-i", text}, []string{"-iF", text})
 	}
 	for _, regex := range []string{"took=89[0-9]ms slow", "walrus|exhausted"} {
-		s.search("logs: regex "+regex, 1, []string{"-E", regex}, []string{regex})
+		s.search("logs: regex "+regex, []string{"-E", regex}, []string{regex})
 	}
 	b.compare("logs: ranked", b.runs, b.timer(b.sk("search", "--rank", "why was the walrus exhausted")), s.ripgrep(0, "-F", "walrus"))
 }

@@ -39,11 +39,12 @@ func (s *storeBench) agree(ours command, peers ...command) {
 	}
 }
 
-func (s *storeBench) search(row string, faster float64, ours, theirs []string) {
+// search compares one search that must be no slower than ripgrep.
+func (s *storeBench) search(row string, ours, theirs []string) {
 	if s.wants(row) {
 		search := s.sk(append([]string{"search"}, ours...)...)
 		s.agree(search, s.rg(theirs...))
-		s.compare(row, s.runs, s.timer(search), s.ripgrep(faster, theirs...))
+		s.compare(row, s.runs, s.timer(search), s.ripgrep(1, theirs...))
 	}
 }
 
@@ -112,11 +113,11 @@ func (s *storeBench) dense() {
 	rare := s.rare
 	for _, text := range []string{s.common, "e", "qz"} {
 		if text != "" {
-			s.search("dense or short: "+text, 1, []string{text}, []string{"-F", text})
+			s.search("dense or short: "+text, []string{text}, []string{"-F", text})
 		}
 	}
 	const date = "[0-9]{4}-[0-9]{2}"
-	s.search("no literal: regex "+date, 1, []string{"-E", date}, []string{date})
-	s.search("--no-index "+rare, 1, []string{"--no-index", rare}, []string{"-F", rare})
-	s.search("--no-index -i "+rare, 1, []string{"--no-index", "-i", rare}, []string{"-iF", rare})
+	s.search("no literal: regex "+date, []string{"-E", date}, []string{date})
+	s.search("--no-index "+rare, []string{"--no-index", rare}, []string{"-F", rare})
+	s.search("--no-index -i "+rare, []string{"--no-index", "-i", rare}, []string{"-iF", rare})
 }
