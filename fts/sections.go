@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"hash/crc32"
-	"slices"
 
 	"skillz/internal/match"
 	"skillz/internal/token"
@@ -16,18 +15,20 @@ import (
 // is cut into sections of whole lines, each with a sketch: one bit for each of
 // its grams, which many grams share. Like a filter, a sketch never misses.
 //
-// Packed, a section is its size, its newlines and the CRC-32 of its text (4 bytes
-// each, little-endian), then its sketch. A CRC-32 of them all comes last.
+// Packed, a section is its size, its newlines, the CRC-32 of its text and the size of
+// its sketch (4 bytes each, little-endian), then the sketch. A CRC-32 of them all comes last.
 const (
-	sectionBytes = 32 << 10
-	sketchBytes  = 1 << 10
-	packedBytes  = 12 + sketchBytes
+	sectionBytes     = 32 << 10
+	sectionHeadBytes = 16
+	// bitsPerGram fills two fifths of a sketch, in prose as in base64.
+	bitsPerGram      = 2
+	leastSketchBytes = 256
 )
 
 type sketch []byte
 
 func (s sketch) place(gram token.Gram) (*byte, byte) {
-	bit := uint64(uint32(gram)*0x9e3779b1) * 8 * sketchBytes >> 32
+	bit := uint64(uint32(gram)*0x9e3779b1) * 8 * uint64(len(s)) >> 32
 	return &s[bit/8], 1 << (bit % 8)
 }
 
@@ -54,14 +55,16 @@ func (c *Cutter) sections(text []byte) (packed []byte) {
 		if i := bytes.IndexByte(text[min(sectionBytes, size):], '\n'); i >= 0 {
 			size = sectionBytes + i + 1
 		}
-		section, grams := text[:size], make(sketch, sketchBytes)
-		for _, gram := range c.grams.Distinct(section) {
-			grams.add(gram)
+		section := text[:size]
+		grams := c.grams.Distinct(section)
+		bits := make(sketch, max(leastSketchBytes, len(grams)*bitsPerGram/8))
+		for _, gram := range grams {
+			bits.add(gram)
 		}
-		for _, field := range [...]uint32{uint32(size), uint32(bytes.Count(section, []byte{'\n'})), crc32.ChecksumIEEE(section)} {
-			packed = binary.LittleEndian.AppendUint32(packed, field)
+		for _, field := range [...]int{size, bytes.Count(section, []byte{'\n'}), int(crc32.ChecksumIEEE(section)), len(bits)} {
+			packed = binary.LittleEndian.AppendUint32(packed, uint32(field))
 		}
-		packed, text = append(packed, grams...), text[size:]
+		packed, text = append(packed, bits...), text[size:]
 	}
 	return seal(packed)
 }
@@ -85,22 +88,29 @@ func (s *Snapshot) Sections(ids []int64, filter Filter) (map[store.Key][]match.S
 			return nil, corrupt("%v", err)
 		}
 		packed, _, intact := unseal(blob)
-		if !intact || len(packed)%packedBytes != 0 {
+		if intact {
+			passed[key], intact = filter.sectionsOf(packed)
+		}
+		if !intact {
 			return nil, corrupt("the sections of %q fail their checksum", key)
 		}
-		passed[key] = filter.sectionsOf(packed)
 	}
 	return passed, rows.Err()
 }
 
-func (f Filter) sectionsOf(packed []byte) (passed []match.Section) {
+func (f Filter) sectionsOf(packed []byte) (passed []match.Section, intact bool) {
 	next := match.Section{Line: 1}
-	for section := range slices.Chunk(packed, packedBytes) {
-		next.Size, next.Checksum = int(binary.LittleEndian.Uint32(section)), binary.LittleEndian.Uint32(section[8:])
-		if f.passes(section[12:]) {
+	field := func(i int) int { return int(binary.LittleEndian.Uint32(packed[4*i:])) }
+	for len(packed) > sectionHeadBytes {
+		end := sectionHeadBytes + field(3)
+		if end <= sectionHeadBytes || end > len(packed) || field(0) > 2*MaxFileBytes {
+			break
+		}
+		if next.Size, next.Checksum = field(0), uint32(field(2)); f.passes(packed[sectionHeadBytes:end]) {
 			passed = append(passed, next)
 		}
-		next.Offset, next.Line = next.Offset+int64(next.Size), next.Line+int(binary.LittleEndian.Uint32(section[4:]))
+		next.Offset, next.Line = next.Offset+int64(next.Size), next.Line+field(1)
+		packed = packed[end:]
 	}
-	return passed
+	return passed, len(packed) == 0
 }
