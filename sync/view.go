@@ -5,11 +5,11 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"skillz/db"
 	"skillz/fts"
-	"skillz/internal/match"
 	"skillz/store"
 )
 
@@ -26,7 +26,7 @@ type View struct {
 	under store.Key
 	known map[store.Key]*fts.Folder // What a sweep has loaded.
 	// survey fills in the fields above.
-	survey func(maySweep bool) error
+	survey func(maySweep bool, meanwhile func()) error
 }
 
 // View runs read on the index's view of a folder, "" being the whole store.
@@ -49,7 +49,7 @@ func (x *Index) View(ctx context.Context, under store.Key, read func(*View) erro
 func (x *Index) view(ctx context.Context, database *db.DB, under store.Key, report *watchReport, read func(*View) error) error {
 	return fts.Read(ctx, database, func(snapshot *fts.Snapshot) error {
 		v := &View{Snapshot: snapshot, Backlog: &Backlog{}, under: under, Attended: report != nil}
-		v.survey = func(maySweep bool) (err error) {
+		v.survey = func(maySweep bool, meanwhile func()) (err error) {
 			if report != nil && !report.sweep && !snapshot.Includes(report.version) {
 				x.wakeWatcher()
 			} else if report != nil && !report.sweep {
@@ -61,7 +61,10 @@ func (x *Index) view(ctx context.Context, database *db.DB, under store.Key, repo
 			}
 			if err == nil && !v.Watched {
 				if v.known, err = snapshot.Folders(under); err == nil {
-					v.Backlog = sweep(x.Store, v.known, under)
+					var sweeping sync.WaitGroup
+					sweeping.Go(func() { v.Backlog = sweep(x.Store, v.known, under) })
+					meanwhile()
+					sweeping.Wait()
 				}
 			}
 			if err != nil {
@@ -77,13 +80,16 @@ func (x *Index) view(ctx context.Context, database *db.DB, under store.Key, repo
 }
 
 // Survey finds out what has changed. It is most of the cost of a search.
-func (v *View) Survey() error { return v.survey(true) }
+func (v *View) Survey() error { return v.survey(true, func() {}) }
+
+// SurveyWhile is Survey. If that takes a sweep, it has meanwhile use the snapshot on the side.
+func (v *View) SurveyWhile(meanwhile func()) error { return v.survey(true, meanwhile) }
 
 // ErrUnwatched means that only a sweep could tell what has changed.
 var ErrUnwatched = errors.New("no watcher vouches for the index")
 
 // SurveyWatched is Survey where a watcher names the changes. Elsewhere it returns ErrUnwatched.
-func (v *View) SurveyWatched() error { return v.survey(false) }
+func (v *View) SurveyWatched() error { return v.survey(false, nil) }
 
 // checkReported looks at the keys that a watcher saw touched. Those that map to true are folders.
 func (x *Index) checkReported(snapshot *fts.Snapshot, under store.Key, dirty map[store.Key]bool) (*Backlog, error) {
@@ -126,15 +132,6 @@ func (x *Index) checkReported(snapshot *fts.Snapshot, under store.Key, dirty map
 func (v *View) Candidates(ids []int64) ([]store.Key, error) {
 	keys, err := v.keysOf(ids)
 	return v.correct(keys), err
-}
-
-// VouchedSections is Sections, for the files that are as the index has them.
-func (v *View) VouchedSections(ids []int64, filter fts.Filter) (map[store.Key][]match.Section, error) {
-	sections, err := v.Sections(ids, filter)
-	for _, item := range v.Items {
-		delete(sections, item.Key)
-	}
-	return sections, err
 }
 
 // All returns every file in view, in order.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"skillz/db"
 	"skillz/fts"
@@ -53,15 +54,19 @@ func (s *search) narrowView(v *indexsync.View, names, lines fts.Filter) (may can
 	if len(ids) > manyFiles && (s.QuickOnly || len(ids) > v.Snapshot.Files/2) {
 		return may, errDense
 	}
-	if err := s.survey(v); err != nil {
+	sections := sync.OnceValues(func() (map[store.Key][]match.Section, error) { return v.Sections(ids, lines) })
+	if err := s.survey(v, func() { _, _ = sections() }); err != nil {
 		return may, err
 	}
 	may.view = v
 	if may.named, err = v.Candidates(ids); err != nil {
 		return may, err
 	}
-	if may.sections, err = v.VouchedSections(ids, lines); err != nil {
+	if may.sections, err = sections(); err != nil {
 		return may, err
+	}
+	for _, stale := range v.Items {
+		delete(may.sections, stale.Key)
 	}
 	may.written = slices.DeleteFunc(slices.Clone(may.named), func(key store.Key) bool {
 		some, isLong := may.sections[key]

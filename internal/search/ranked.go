@@ -48,14 +48,15 @@ func (s *search) ranked(ctx context.Context) error {
 func (s *search) rankIndexed(ctx context.Context, query *rank.Query) (hits []Hit, err error) {
 	var backlog *indexsync.Backlog
 	err = s.index.View(ctx, s.under(), func(v *indexsync.View) (err error) {
-		if err := s.survey(v); err != nil {
+		first := sync.OnceValues(func() (proposal, error) { return s.propose(query, v) })
+		if err := s.survey(v, func() { _, _ = first() }); err != nil {
 			return err
 		}
 		if s.account(v); !v.Watched && (len(v.Items) > 0 || !v.IsEmpty()) {
 			backlog = v.Backlog
 			return nil
 		}
-		hits, err = s.rankView(query, v)
+		hits, err = s.rankView(query, v, first)
 		return err
 	})
 	unusable := errors.Is(err, db.ErrMissing) || errors.Is(err, db.ErrOutdated)
@@ -70,15 +71,38 @@ func (s *search) rankIndexed(ctx context.Context, query *rank.Query) (hits []Hit
 			}
 			s.account(v)
 		}
-		hits, err = s.rankView(query, v)
+		hits, err = s.rankView(query, v, func() (proposal, error) { return s.propose(query, v) })
 		return err
 	})
 	s.Unindexed = false
 	return hits, err
 }
 
-func (s *search) rankView(query *rank.Query, v *indexsync.View) ([]Hit, error) {
-	ranker, err := v.Ranker(query, s.under(), s.Since)
+// proposal is the files that the index has proposed so far.
+type proposal struct {
+	*fts.Ranker
+	keys   []store.Key
+	wanted int
+	more   bool
+}
+
+func (s *search) propose(query *rank.Query, v *indexsync.View) (p proposal, err error) {
+	if p.Ranker, err = v.Ranker(query, s.under(), s.Since); err == nil {
+		err = s.want(&p, 2*min(s.Limit, v.Snapshot.Files)+10)
+	}
+	return p, err
+}
+
+func (s *search) want(p *proposal, count int) (err error) {
+	if p.wanted = count; s.QuickOnly && count > manyFiles {
+		return errNotQuick
+	}
+	p.keys, p.more, err = p.Candidates(count)
+	return err
+}
+
+func (s *search) rankView(query *rank.Query, v *indexsync.View, first func() (proposal, error)) ([]Hit, error) {
+	proposed, err := first()
 	if err != nil {
 		return nil, err
 	}
@@ -91,25 +115,19 @@ func (s *search) rankView(query *rank.Query, v *indexsync.View) ([]Hit, error) {
 		return nil, err
 	}
 	// Required phrases, which only the text can confirm, may turn most candidates down.
-	for wanted := 2*min(s.Limit, v.Snapshot.Files) + 10; ; wanted *= 8 {
-		if s.QuickOnly && wanted > manyFiles {
-			return nil, errNotQuick
-		}
-		candidates, more, err := ranker.Candidates(wanted)
-		if err != nil {
-			return nil, err
-		}
-		keys := append(v.Vouched(candidates), unindexed...)
+	for ; err == nil; err = s.want(&proposed, 8*proposed.wanted) {
+		keys := append(v.Vouched(proposed.keys), unindexed...)
 		slices.Sort(keys)
 		keys = s.recent(slices.Compact(keys))
-		reading, corpus := s.read(query, keys), ranker.Corpus
+		reading, corpus := s.read(query, keys), proposed.Corpus
 		if len(unindexed) > 0 {
 			corpus = corpus.AtLeast(reading.Corpus())
 		}
-		if hits := s.best(reading, keys, corpus); len(hits) > s.Limit || !more {
+		if hits := s.best(reading, keys, corpus); len(hits) > s.Limit || !proposed.more {
 			return hits, nil
 		}
 	}
+	return nil, err
 }
 
 // best returns one hit more than the limit, if there is one, to show that it cut.

@@ -182,10 +182,10 @@ func (s *search) walk() []store.Key {
 
 var errNotQuick = errors.New("the search would not be quick")
 
-// survey finds out what has changed.
-func (s *search) survey(v *indexsync.View) error {
+// survey finds out what has changed. It may call meanwhile, which has a core to itself for part of a sweep.
+func (s *search) survey(v *indexsync.View, meanwhile func()) error {
 	if !s.QuickOnly {
-		return v.Survey()
+		return v.SurveyWhile(meanwhile)
 	}
 	if err := v.SurveyWatched(); err != nil {
 		return err
