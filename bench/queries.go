@@ -25,7 +25,7 @@ func (b *bench) drawQueries(files []string, seed uint64) (q queries) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	draw := func(pattern string, accept func(text string) bool) string {
 		expression := regexp.MustCompile(pattern)
-		for tries, asked := 0, 0; tries < 3000 && asked < 30 && b.err == nil; tries++ {
+		for tries, asked := 0, 0; tries < 3000 && asked < 100 && b.err == nil; tries++ {
 			found := expression.FindAllString(readHead(files[random.IntN(len(files))]), -1)
 			if len(found) == 0 {
 				continue
