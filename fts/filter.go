@@ -25,7 +25,7 @@ func FilterFor(needs match.Needs) (f Filter) {
 		}
 		choices, grams := make([]string, len(literals)), make([][]token.Gram, len(literals))
 		for i, literal := range literals {
-			choices[i] = spreadGrams(literal, max(3, min(3+len(literal)/5, 8/len(literals))))
+			choices[i] = spreadGrams(literal, max(3, min(2+len(literal)/5, 8/len(literals))))
 			for gram := range token.Grams(literal) {
 				grams[i] = append(grams[i], gram)
 			}

@@ -27,24 +27,32 @@ const statsPaths = true
 const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK
 
 func openRootHandle(path string) (folderHandle, error) {
-	fd, err := openAt(unix.AT_FDCWD, path, readFlags|unix.O_DIRECTORY)
-	return folderHandle(fd), err
+	for {
+		if fd, err := unix.Open(path, readFlags|unix.O_DIRECTORY, 0); err != unix.EINTR {
+			return folderHandle(fd), err
+		}
+	}
 }
 
 func (h folderHandle) openFolder(name string) (folderHandle, error) {
-	fd, err := openAt(int(h), name, readFlags|unix.O_DIRECTORY|unix.O_NOFOLLOW)
-	return folderHandle(fd), orGone(err)
+	fd, err := h.open(name, unix.O_DIRECTORY)
+	return folderHandle(fd), err
 }
 
 func (h folderHandle) openFile(name string) (fileHandle, error) {
+	fd, err := h.open(name, 0)
+	return fileHandle(fd), err
+}
+
+func (h folderHandle) open(name string, flags uintptr) (uintptr, error) {
 	var path cName
 	if !path.set(name) {
 		return 0, fs.ErrNotExist
 	}
 	for {
-		fd, _, errno := unix.RawSyscall6(unix.SYS_OPENAT, uintptr(h), uintptr(unsafe.Pointer(&path)), readFlags|unix.O_NOFOLLOW, 0, 0, 0)
+		fd, _, errno := unix.RawSyscall6(unix.SYS_OPENAT, uintptr(h), uintptr(unsafe.Pointer(&path)), readFlags|unix.O_NOFOLLOW|flags, 0, 0, 0)
 		if errno != unix.EINTR {
-			return fileHandle(fd), orGone(errorOf(errno))
+			return fd, orGone(errorOf(errno))
 		}
 	}
 }
@@ -64,14 +72,6 @@ func errorOf(errno unix.Errno) error {
 }
 
 func (h folderHandle) reopen() (folderHandle, error) { return h.openFolder(".") }
-
-func openAt(dir int, name string, flags int) (int, error) {
-	for {
-		if fd, err := unix.Openat(dir, name, flags, 0); err != unix.EINTR {
-			return fd, err
-		}
-	}
-}
 
 // orGone treats what has turned into a link or another kind of thing as missing.
 func orGone(err error) error {
@@ -105,7 +105,7 @@ func (h folderHandle) stat(name string) (Info, error) {
 	return info, nil
 }
 
-func (h folderHandle) close() { _ = unix.Close(int(h)) }
+func (h folderHandle) close() { _ = fileHandle(h).Close() }
 
 // list calls each for every name, with Missing where the file system does not tell the kind.
 func (h folderHandle) list(each func(name string, kind Kind)) error {
