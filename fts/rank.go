@@ -57,7 +57,7 @@ func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (
 	r := &Ranker{
 		Corpus:   rank.Corpus{Docs: s.Files, Bytes: s.Bytes, Frequency: make([]int, len(query.Terms))},
 		snapshot: s, query: query, under: under, since: since,
-		promise: make([]float32, 1+s.Files*5/4), shortlist: max(500, s.Files/50) * (s.Files / max(1, inScope)),
+		promise: make([]float32, 1+s.Files*5/4), shortlist: max(450, s.Files/50) * (s.Files / max(1, inScope)),
 	}
 	for i, term := range query.Terms {
 		ids, err := s.filesWith(term)
