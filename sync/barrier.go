@@ -50,8 +50,17 @@ func decodeReport(message []byte) *watchReport {
 	return r
 }
 
+// request is one kind of those in package socket. Its answer must not block.
+type request struct {
+	kind   byte
+	answer func(*watchReport)
+}
+
 // askWatcher asks for a barrier, and returns a function that waits for the report, or nil.
 func (x *Index) askWatcher() (answer func() *watchReport) {
+	if requests := x.ownWatcher.Load(); requests != nil {
+		return func() *watchReport { return askOwn(*requests) }
+	}
 	conn, err := socket.Ask(x.Store.Root(), []byte{socket.Barrier}, barrierWait)
 	return func() *watchReport {
 		if err != nil {
@@ -60,6 +69,21 @@ func (x *Index) askWatcher() (answer func() *watchReport) {
 		defer conn.Close()
 		message, _ := io.ReadAll(conn)
 		return decodeReport(message)
+	}
+}
+
+// askOwn spares a watcher in this process the way round by its socket.
+func askOwn(requests chan<- request) *watchReport {
+	reports, late := make(chan *watchReport, 1), time.After(barrierWait)
+	for {
+		select {
+		case requests <- request{socket.Barrier, func(report *watchReport) { reports <- report }}:
+			requests = nil
+		case report := <-reports:
+			return report
+		case <-late:
+			return nil
+		}
 	}
 }
 

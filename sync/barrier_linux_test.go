@@ -19,7 +19,7 @@ func TestOnlyAFaultOfTheIndexMakesTheWatcherSweep(t *testing.T) {
 			var kind [1]byte
 			_, _ = conn.Read(kind[:]) // A failure shows as the wrong byte.
 			heard <- kind[0]
-			request{conn: conn}.answer((&watchReport{sweep: true}).encode())
+			reply(conn, &watchReport{sweep: true})
 		}
 	}()
 	// A search whose report comes too late wakes no one, so this asks until one has come.

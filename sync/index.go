@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"skillz/db"
 	"skillz/internal/fault"
@@ -31,6 +32,8 @@ type Index struct {
 	mutex       sync.Mutex
 	database    *db.DB
 	warnOfLinks sync.Once
+	// ownWatcher takes requests while Watch runs.
+	ownWatcher atomic.Pointer[chan request]
 }
 
 // New returns the index of a store, to be closed. It touches nothing.

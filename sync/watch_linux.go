@@ -69,6 +69,8 @@ func (x *Index) watchOnce(ctx context.Context, attendant Attendant) error {
 	defer stop()
 	w := newWatcher(x, notifier, attendant.Ready)
 	defer w.files.close()
+	x.ownWatcher.Store(&w.requests)
+	defer x.ownWatcher.Store(nil)
 	go accept(ctx, listener, w.requests, attendant.Search)
 	return w.run(ctx)
 }
@@ -103,15 +105,10 @@ func (x *Index) listen(ctx context.Context) (*net.UnixListener, error) {
 	return listener, err
 }
 
-// request is one byte from a search, and where to answer.
-type request struct {
-	kind byte
-	conn net.Conn
-}
-
-func (r request) answer(report []byte) {
-	_, _ = r.conn.Write(report) // A search that has stopped waiting sweeps.
-	_ = r.conn.Close()
+// reply answers a request that came by the socket.
+func reply(conn net.Conn, report *watchReport) {
+	_, _ = conn.Write(report.encode()) // A search that has stopped waiting sweeps.
+	_ = conn.Close()
 }
 
 func accept(ctx context.Context, listener net.Listener, requests chan<- request, search func(context.Context, io.ReadWriter)) {
@@ -131,7 +128,7 @@ func accept(ctx context.Context, listener net.Listener, requests chan<- request,
 				search(ctx, conn)
 			} else if err == nil {
 				select {
-				case requests <- request{kind[0], conn}:
+				case requests <- request{kind[0], func(report *watchReport) { go reply(conn, report) }}:
 					return
 				case <-ctx.Done():
 				}

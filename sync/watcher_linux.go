@@ -185,7 +185,7 @@ func (w *watcher) giveUp() {
 
 func (w *watcher) refuseWaiting() {
 	for _, request := range w.waiting {
-		request.answer((&watchReport{sweep: true}).encode())
+		request.answer(&watchReport{sweep: true})
 	}
 	clear(w.waiting)
 }
@@ -195,7 +195,7 @@ func (w *watcher) refuseWaiting() {
 func (w *watcher) serve(r request) {
 	if r.kind != socket.Barrier {
 		w.touch("", true)
-		r.answer(nil)
+		r.answer(&watchReport{sweep: true})
 		return
 	}
 	w.barriers++
@@ -214,7 +214,7 @@ func (w *watcher) answer(r request) {
 	if !report.sweep {
 		report.dirty = union(w.dirty, w.syncing)
 	}
-	go r.answer(report.encode())
+	r.answer(&report)
 }
 
 func (w *watcher) drainGuard() {
