@@ -69,8 +69,19 @@ func (c *Cutter) sections(text []byte) (packed []byte) {
 	return seal(packed)
 }
 
-// Sections returns, for the long ones of these files, the sections that pass a filter. There may be none.
-func (s *Snapshot) Sections(ids []int64, filter Filter) (map[store.Key][]match.Section, error) {
+// Passed is the sections of one file that pass a filter. There may be none.
+type Passed struct {
+	Sections []match.Section
+	// Bytes is their size, and Total that of all.
+	Bytes, Total int
+}
+
+// IsMost reports that so little is ruled out that the rest is best read as a whole.
+func (p Passed) IsMost() bool { return p.Bytes >= p.Total*3/4 }
+
+// Sections returns what passes a filter in the long ones of these files.
+// If enough bytes have passed, and they are most, it leaves out the other files.
+func (s *Snapshot) Sections(ids []int64, filter Filter, enough int) (map[store.Key]Passed, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -80,8 +91,8 @@ func (s *Snapshot) Sections(ids []int64, filter Filter) (map[store.Key][]match.S
 		return nil, err
 	}
 	defer rows.Close()
-	passed := map[store.Key][]match.Section{}
-	for rows.Next() {
+	passed := map[store.Key]Passed{}
+	for all := (Passed{}); (all.Bytes <= enough || !all.IsMost()) && rows.Next(); {
 		var key store.Key
 		var blob sql.RawBytes
 		if err := rows.Scan(&key, &blob); err != nil {
@@ -94,11 +105,12 @@ func (s *Snapshot) Sections(ids []int64, filter Filter) (map[store.Key][]match.S
 		if !intact {
 			return nil, corrupt("the sections of %q fail their checksum", key)
 		}
+		all.Bytes, all.Total = all.Bytes+passed[key].Bytes, all.Total+passed[key].Total
 	}
 	return passed, rows.Err()
 }
 
-func (f Filter) sectionsOf(packed []byte) (passed []match.Section, intact bool) {
+func (f Filter) sectionsOf(packed []byte) (passed Passed, intact bool) {
 	next := match.Section{Line: 1}
 	field := func(i int) int { return int(binary.LittleEndian.Uint32(packed[4*i:])) }
 	for len(packed) > sectionHeadBytes {
@@ -107,10 +119,11 @@ func (f Filter) sectionsOf(packed []byte) (passed []match.Section, intact bool) 
 			break
 		}
 		if next.Size, next.Checksum = field(0), uint32(field(2)); f.passes(packed[sectionHeadBytes:end]) {
-			passed = append(passed, next)
+			passed.Sections, passed.Bytes = append(passed.Sections, next), passed.Bytes+next.Size
 		}
 		next.Offset, next.Line = next.Offset+int64(next.Size), next.Line+field(1)
 		packed = packed[end:]
 	}
+	passed.Total = int(next.Offset)
 	return passed, len(packed) == 0
 }

@@ -77,11 +77,14 @@ func (s *search) exact(ctx context.Context) error {
 
 // withinLimit returns give, less the lines that would lead up to a hit past the limit.
 func (s *search) withinLimit() func(Hit) error {
+	if s.Limit == 0 {
+		return s.give
+	}
 	var last Hit
 	return func(hit Hit) error {
 		if hit.Kind == Body {
 			last = hit
-		} else if s.Limit > 0 && s.Hits == s.Limit && (hit.Key != last.Key || hit.Line > last.Line+s.Context) {
+		} else if s.Hits == s.Limit && (hit.Key != last.Key || hit.Line > last.Line+s.Context) {
 			return nil
 		}
 		return s.give(hit)

@@ -8,7 +8,6 @@ import (
 
 	"skillz/db"
 	"skillz/fts"
-	"skillz/internal/match"
 	"skillz/store"
 	indexsync "skillz/sync"
 )
@@ -17,7 +16,7 @@ import (
 type candidates struct {
 	named, written []store.Key
 	// sections has all that may match of some of the written files.
-	sections map[store.Key][]match.Section
+	sections map[store.Key]fts.Passed
 	// view is nil if the index had no part in it.
 	view *indexsync.View
 }
@@ -54,7 +53,7 @@ func (s *search) narrowView(v *indexsync.View, names, lines fts.Filter) (may can
 	if len(ids) > manyFiles && (s.QuickOnly || len(ids) > v.Snapshot.Files/2) {
 		return may, errDense
 	}
-	sections := sync.OnceValues(func() (map[store.Key][]match.Section, error) { return v.Sections(ids, lines) })
+	sections := sync.OnceValues(func() (map[store.Key]fts.Passed, error) { return v.Sections(ids, lines, manyBytes) })
 	if err := s.survey(v, func() { _, _ = sections() }); err != nil {
 		return may, err
 	}
@@ -68,9 +67,16 @@ func (s *search) narrowView(v *indexsync.View, names, lines fts.Filter) (may can
 	for _, stale := range v.Items {
 		delete(may.sections, stale.Key)
 	}
+	due := 0
+	for _, passed := range may.sections {
+		due += passed.Bytes
+	}
+	if s.QuickOnly && due > manyBytes {
+		return may, errNotQuick
+	}
 	may.written = slices.DeleteFunc(slices.Clone(may.named), func(key store.Key) bool {
-		some, isLong := may.sections[key]
-		return isLong && some == nil
+		passed, isLong := may.sections[key]
+		return isLong && passed.Bytes == 0
 	})
 	if names.PassesAll() {
 		may.named, err = v.All()

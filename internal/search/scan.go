@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 
+	"skillz/fts"
 	"skillz/internal/match"
 	"skillz/internal/parallel"
 	"skillz/store"
@@ -19,7 +20,7 @@ type found struct {
 }
 
 // scan reads the files in parallel, and gives their lines in order.
-func (s *search) scan(ctx context.Context, pattern *match.Pattern, keys []store.Key, sections map[store.Key][]match.Section, give func(Hit) error) error {
+func (s *search) scan(ctx context.Context, pattern *match.Pattern, keys []store.Key, sections map[store.Key]fts.Passed, give func(Hit) error) error {
 	batches := sync.Pool{New: func() any { return &match.Batch{} }}
 	scanners := sync.Pool{New: func() any {
 		scanner := &match.Scanner{Matcher: pattern.NewMatcher(), Context: s.Context}
@@ -46,8 +47,9 @@ func (s *search) scan(ctx context.Context, pattern *match.Pattern, keys []store.
 			content, err := cursor.Open(keys[file])
 			if err == nil {
 				result.read++
-				if some := sections[keys[file]]; some != nil {
-					err = scanner.ScanSections(file, content, some)
+				// A whole file is read by all cores, and its lines need not be held.
+				if passed := sections[keys[file]]; !passed.IsMost() {
+					err = scanner.ScanSections(file, content, passed.Sections)
 				} else {
 					err = scanner.Scan(file, content)
 				}

@@ -21,8 +21,9 @@ const (
 	MaxQueryBytes = 64 << 10
 	// RankedLimit is how many files a ranked search gives unless asked for more.
 	RankedLimit = 10
-	// manyFiles is how many it takes before reading them outweighs all else that a search does.
+	// Reading manyFiles, or manyBytes, outweighs all else that a search does.
 	manyFiles = 5000
+	manyBytes = 16 << 20
 )
 
 // Request is a query, and how to answer it.
@@ -41,7 +42,7 @@ type Request struct {
 	// Context is how many lines to give around each matching one.
 	Context int
 	NoIndex bool
-	// QuickOnly has the search fail, before any hit, rather than sweep, scan or read a file too large to index.
+	// QuickOnly has the search fail, before any hit, rather than sweep, scan or read a great deal.
 	QuickOnly bool
 	// Progress follows a ranked search that must first index many files.
 	Progress indexsync.Progress
