@@ -18,7 +18,7 @@ func (b *bench) logs(megabytes int) {
 	}
 	b.run(program("sync"), io.Discard)
 	b.run(b.sk("reindex"), io.Discard)
-	for _, text := range []string{"walrus", "pool exhausted", "request timed", "id=00ab12", "12:34:56", "连接池", "WARN"} {
+	for _, text := range []string{"walrus", "pool exhausted", "request timed", "id=00ab12", "12:34:56", "连接池", "WARN", "cache"} {
 		s.search("logs: "+text, []string{text}, []string{"-F", text})
 	}
 	for _, text := range []string{"WALRUS", "retry failed"} {

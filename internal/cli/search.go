@@ -131,11 +131,13 @@ type hitWriter struct {
 }
 
 func (w *hitWriter) write(hit search.Hit) error {
-	w.separate(hit)
-	if hit.Key != w.last.Key {
-		w.path = w.paint("35", w.safeLine(w.store.Path(hit.Key)))
+	if hit.Key != w.last.Key || hit.Kind != w.last.Kind || w.request.Context > 0 {
+		w.separate(hit)
+		if hit.Key != w.last.Key {
+			w.path = w.paint("35", w.safeLine(w.store.Path(hit.Key)))
+		}
+		w.last = hit
 	}
-	w.last = hit
 	line := append(w.AvailableBuffer(), w.path...)
 	if hit.Line > 0 {
 		separator := byte(':')

@@ -4,8 +4,10 @@ package match
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"iter"
+	"math/bits"
 	"regexp"
 	"regexp/syntax"
 	"strings"
@@ -105,7 +107,8 @@ type Matcher struct {
 	pattern   *Pattern
 	probes    []probe
 	automaton *automaton
-	name      []byte // What MatchName last looked at.
+	kept      []keptLine // What a survey has found in its block so far.
+	name      []byte     // What MatchName last looked at.
 }
 
 // NewMatcher returns a matcher of its own for the caller.
@@ -126,7 +129,7 @@ func (m *Matcher) lines(text []byte) iter.Seq2[int, int] {
 			if at < 0 {
 				return
 			}
-			start, end := from+bytes.LastIndexByte(text[from:at], '\n')+1, lineEnd(text, at)
+			start, end := from+lastLineStart(text[from:at]), lineEnd(text, at)
 			confirmed := m.automaton == nil || len(m.probes) == 0 || m.automaton.find(text[start:min(end+1, len(text))]) >= 0
 			if confirmed && !yield(start, end) {
 				return
@@ -165,4 +168,16 @@ func lineEnd(text []byte, from int) int {
 		return from + i
 	}
 	return len(text)
+}
+
+// lastLineStart looks at eight bytes at a time, where bytes.LastIndexByte takes one.
+func lastLineStart(text []byte) int {
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	for ; len(text) >= 8; text = text[:len(text)-8] {
+		word := binary.LittleEndian.Uint64(text[len(text)-8:]) ^ '\n'*ones
+		if zeros := ^(word&lows + lows | word | lows); zeros != 0 {
+			return len(text) - bits.LeadingZeros64(zeros)/8
+		}
+	}
+	return bytes.LastIndexByte(text, '\n') + 1
 }

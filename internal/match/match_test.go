@@ -126,7 +126,7 @@ func TestLongFilesEqualAPlainScan(t *testing.T) {
 }
 
 func TestMoreLinesThanASurveyKeeps(t *testing.T) {
-	const count = keptBytes/1000 + 1000
+	const count = 2*keptBytes/1000 + 1000
 	line := strings.Repeat("x", 1000)
 	got := scan(t, "x", Options{}, 0, strings.Repeat("\n"+line+"\n", count))
 	for i := range count {

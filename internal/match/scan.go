@@ -42,6 +42,11 @@ func (b *Batch) add(line Line) {
 	}
 	b.arena = append(b.arena, line.Text...)
 	line.Text = b.arena[len(b.arena)-len(line.Text):]
+	b.hold(line)
+}
+
+// hold adds a line whose text will stay as it is.
+func (b *Batch) hold(line Line) {
 	b.Lines = append(b.Lines, line)
 	b.size += len(line.Text) + 64
 }

@@ -34,7 +34,7 @@ func (s *Scanner) searchSections(file int, content Content, sections []Section) 
 	for _, section := range sections {
 		p.buffer = slices.Grow(p.buffer[:0], section.Size)[:section.Size]
 		n, _ := content.ReadAt(p.buffer, section.Offset)
-		if n < section.Size || crc32.ChecksumIEEE(p.buffer) != section.Checksum || s.Batch.size > keptBytes {
+		if n < section.Size || crc32.ChecksumIEEE(p.buffer) != section.Checksum || s.Batch.size > 8*heldBytes {
 			return false
 		}
 		p.number, p.counted, p.given = section.Line, 0, 0
