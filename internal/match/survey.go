@@ -51,6 +51,7 @@ func (p *pass) scanLong(content Content) error {
 		return ignoreBinary(err)
 	}
 	widen(blocks, p.Context)
+	extendsRun := func(block survey) bool { return block.newlines == 0 || block.wanted && (block.settled || !keeps) }
 	// The block after a run has the start of the next line, and so the run's end.
 	for i, newlines := 0, 0; i < len(blocks) && err == nil && !p.isSated(); {
 		if keeps && !blocks[i].settled {
@@ -60,7 +61,7 @@ func (p *pass) scanLong(content Content) error {
 		}
 		first := i
 		p.number = min(i, 1) + 1 + newlines
-		for ; i < len(blocks) && (i == first || blocks[first].wanted && (blocks[i].wanted && (blocks[i].settled || !keeps) || blocks[i].newlines == 0)); i++ {
+		for ; i < len(blocks) && (i == first || blocks[first].wanted && extendsRun(blocks[i])); i++ {
 			newlines += blocks[i].newlines
 		}
 		end := size
