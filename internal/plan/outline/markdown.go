@@ -268,7 +268,7 @@ func (l *line) settleHeading() {
 		return
 	}
 	l.start, l.text = l.offset(title), title
-	if open := strings.TrimRight(title, "#"); strings.HasSuffix(open, " ") {
+	if open := strings.TrimRight(title, "#"); endsInSpace(open) {
 		l.text = strings.TrimSpace(open)
 	}
 	if l.level > 1 {

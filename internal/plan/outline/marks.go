@@ -129,7 +129,7 @@ func statusValue(l line, value string) mark {
 	if m, ok := leadingMarker(l, value); ok {
 		return m
 	}
-	decorated := strings.TrimLeft(value, emphasis)
+	decorated := skip(value, emphasis)
 	word := skipSymbols(decorated)
 	symbols := decorated[:len(decorated)-len(word)]
 	status, rest := cutStatus(word)
@@ -149,23 +149,23 @@ func statusValue(l line, value string) mark {
 		unknown = unknown[:remark]
 	}
 	unknown, _, _ = strings.Cut(unknown, " - ")
-	return mark{status: Unknown, start: l.offset(decorated), end: l.offset(decorated) + len(strings.TrimRight(unknown, emphasis))}
+	return mark{status: Unknown, start: l.offset(decorated), end: l.offset(decorated) + len(strings.TrimRightFunc(unknown, spaceOr(emphasis)))}
 }
 
 // emphasis is what may stand around a status without changing it.
-const emphasis = "*_`\"'“” "
+const emphasis = "*_`\"'“”"
 
 // withoutFormerStatuses skips to the last of "~~pending~~ done" or "pending → done".
 func withoutFormerStatuses(value string) string {
 	for strings.ContainsAny(value, "~>→") {
-		if struck, ok := strings.CutPrefix(strings.TrimLeft(value, emphasis), "~~"); ok {
+		if struck, ok := strings.CutPrefix(skip(value, emphasis), "~~"); ok {
 			_, value, _ = strings.Cut(struck, "~~")
-			value = strings.TrimLeft(value, " →->=")
+			value = skip(value, "→->=")
 			continue
 		}
 		status, rest := cutStatus(skipSymbols(value))
-		rest = strings.TrimLeft(rest, emphasis)
-		next := strings.TrimLeft(rest, "→->= ")
+		rest = skip(rest, emphasis)
+		next := skip(rest, "→->=")
 		if later, _ := cutStatus(skipSymbols(next)); status == Unknown || later == Unknown || !strings.ContainsAny(rest[:len(rest)-len(next)], "→>") {
 			return value
 		}
@@ -177,7 +177,7 @@ func withoutFormerStatuses(value string) string {
 // cutQualifier drops what belongs to a status word rather than to the remarks, and reports
 // whether the status stands: not in "done?", "完成 50%" or a template's "pending / complete".
 func cutQualifier(status Status, rest string) (remarks string, settled bool) {
-	if other, ok := cutWord(strings.TrimLeft(rest, " "), "/", "|"); ok {
+	if other, ok := cutWord(skip(rest, ""), "/", "|"); ok {
 		if choice, after := cutStatus(skipSymbols(other)); choice != Unknown {
 			return after, choice == status
 		}
@@ -185,7 +185,7 @@ func cutQualifier(status Status, rest string) (remarks string, settled bool) {
 	if after, ok := cutWord(rest, "?"); ok {
 		return after, status != Complete
 	}
-	share := strings.TrimLeft(rest, " (（")
+	share := skip(rest, "(（")
 	// In "done (95% coverage)", the share is of something else.
 	if after, ok := cutWord(strings.TrimLeft(share, "0123456789"), "%)", "%"); ok && !strings.ContainsFunc(after, isWordy) {
 		return after, status != Complete || strings.HasPrefix(share, "100")
@@ -204,27 +204,27 @@ func (l line) inlineMarker() (m mark, ok bool) {
 	inCode := false
 	for rest := l.text; rest != ""; {
 		r, size := utf8.DecodeRuneInString(rest)
-		here, spaced := rest, strings.HasSuffix(l.text[:len(l.text)-len(rest)], " ")
+		here, before := rest, l.text[:len(l.text)-len(rest)]
 		rest = rest[size:]
 		switch {
 		case r == '`':
 			inCode = !inCode
 		case inCode && r != '[':
 		case strings.ContainsRune("[(［（【", r):
-			word := strings.TrimLeft(rest, " *`✅")
+			word := skip(rest, "*`✅")
 			if value, ok := cutWord(word, "status:", "状态:"); ok {
-				word = strings.TrimLeft(value, " *`✅")
+				word = skip(value, "*`✅")
 			}
 			status, after := cutStatus(word)
 			if status != Unknown && !strings.HasPrefix(after, "](") && !continuesPhrase(after) {
 				return mark{status: status, start: l.offset(word), end: l.offset(after)}, true
 			}
-		case r == '—', r == '–', r == '-' && spaced, emojiStatus(r) != Unknown:
-			word := strings.TrimLeft(rest, " *`\ufe0f")
+		case r == '—', r == '–', r == '-' && endsInSpace(before), emojiStatus(r) != Unknown:
+			word := skip(rest, "*`\ufe0f")
 			if status, after := cutStatus(word); status != Unknown && endsTitle(after) {
 				return mark{status: status, start: l.offset(word), end: l.offset(after)}, true
 			}
-			if emojiStatus(r) != Unknown && !ok && !deniesCompletion(word) && !withinTitle(l.text[:len(l.text)-len(here)], word) {
+			if emojiStatus(r) != Unknown && !ok && !deniesCompletion(word) && !withinTitle(before, word) {
 				m, ok = emojiMark(l, here), true
 			}
 		}
@@ -243,14 +243,14 @@ func withinTitle(before, after string) bool {
 
 // endsTitle reports whether nothing follows but punctuation, or a remark in brackets.
 func endsTitle(after string) bool {
-	after = strings.TrimLeft(after, " *`.。✅")
+	after = skip(after, "*`.。✅")
 	_, isRemark := cutWord(after, "(")
 	return after == "" || isRemark
 }
 
 // continuesPhrase tells the "pending" of "(pending orders)" from that of "(pending, see notes)".
 func continuesPhrase(after string) bool {
-	after = strings.TrimLeft(after, " ")
+	after = skip(after, "")
 	_, qualified := cutWord(after, "for ", "on ", "in ", "as of ")
 	return unicode.IsLetter(firstRune(after)) && !qualified
 }

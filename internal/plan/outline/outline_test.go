@@ -2,6 +2,7 @@ package outline
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -77,6 +78,22 @@ var forms = []struct{ name, source, want string }{
 func TestForms(t *testing.T) {
 	for _, form := range forms {
 		for _, source := range []string{form.source, strings.ReplaceAll(form.source, "\n", "\r\n"), strings.ReplaceAll(form.source, "\n", "\r"), strings.TrimSuffix(form.source, "\n")} {
+			if got := summary(parse(t, source)); got != form.want {
+				t.Errorf("%s: %q\n got %s\nwant %s", form.name, source, got, form.want)
+			}
+		}
+	}
+}
+
+func TestAnySpaceInALinesTextIsASpace(t *testing.T) {
+	// Markdown itself asks for plain ones in a line's opening marks.
+	line := regexp.MustCompile(`(?m)^((?:[ >]|[-*] |#+ |\d+\. )*)(.*)$`)
+	for _, form := range forms {
+		for _, space := range []string{"\u00a0", "\u3000"} {
+			source := line.ReplaceAllStringFunc(form.source, func(text string) string {
+				parts := line.FindStringSubmatch(text)
+				return parts[1] + strings.ReplaceAll(parts[2], " ", space)
+			})
 			if got := summary(parse(t, source)); got != form.want {
 				t.Errorf("%s: %q\n got %s\nwant %s", form.name, source, got, form.want)
 			}

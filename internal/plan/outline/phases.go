@@ -267,7 +267,7 @@ func (o *Outline) newPhase(first, end int) Phase {
 	}
 	lead, hasLead := leadingMarker(head, phase.Title)
 	if hasLead {
-		phase.Title = strings.TrimLeft(head.text[lead.end-head.start:], "]］】 ")
+		phase.Title = skip(head.text[lead.end-head.start:], "]］】")
 	}
 	if number, _, ok := phaseNumber(phase.Title); ok {
 		phase.Number = number

@@ -22,7 +22,7 @@ func markRows(lines []line) {
 }
 
 func isDelimiter(text string) bool {
-	return strings.Trim(text, "|-: \t") == "" && strings.Contains(text, "-") && strings.Contains(text, "|")
+	return skip(text, "|-:") == "" && strings.Contains(text, "-") && strings.Contains(text, "|")
 }
 
 func (l line) isDelimiterRow() bool { return l.row && isDelimiter(l.text) }

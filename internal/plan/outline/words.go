@@ -51,6 +51,19 @@ func firstRune(s string) rune {
 
 func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
+// spaceOr takes in the no-break and the full-width space, which people paste and type.
+func spaceOr(symbols string) func(rune) bool {
+	return func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(symbols, r) }
+}
+
+// skip drops the spaces and the symbols that s starts with.
+func skip(s, symbols string) string { return strings.TrimLeftFunc(s, spaceOr(symbols)) }
+
+func endsInSpace(s string) bool {
+	r, _ := utf8.DecodeLastRuneInString(s)
+	return unicode.IsSpace(r)
+}
+
 // skipDecoration drops the bullets, emphasis, numbering and emoji before the first letter.
 func skipDecoration(s string) string {
 	return strings.TrimLeftFunc(s, func(r rune) bool { return !unicode.IsLetter(r) })
