@@ -11,12 +11,12 @@ import (
 // agents times what an agent host runs: hooks, plans and skills, on inputs that it makes.
 func (b *bench) agents() {
 	b.run(b.sk("plan", "init", "Fix login", "--goal", "Sessions survive a restart"), io.Discard)
-	b.hooks("")
+	b.hooks("", "Fix login")
 	for i := range 49 {
 		b.run(b.sk("plan", "init", fmt.Sprint("Task ", i)), io.Discard)
 	}
 	b.run(b.sk("plan", "init", "Last"), io.Discard)
-	b.hooks(", 50 plans")
+	b.hooks(", 50 plans", "Last")
 	b.compare("plan list, 50 plans", 5*b.runs, b.timer(b.sk("plan", "list")), b.floor(0))
 	b.compare("plan recall, 50 plans", 5*b.runs, b.timer(b.sk("plan", "recall", "restart")), b.floor(0))
 
@@ -27,8 +27,8 @@ func (b *bench) agents() {
 	var status struct{ Path string }
 	b.check(json.Unmarshal([]byte(b.output(b.sk("plan", "status", "--json"))), &status))
 	b.write(status.Path, "# Task Plan: Long\n\n## Phases\n\n"+long.String())
-	b.hooks(", 5,000 lines")
-	edited, edits := b.hook("prompt"), 0
+	b.hooks(", 5,000 lines", "Long")
+	edited, edits := b.hook("prompt", "Long"), 0
 	edited.before = func() {
 		edits++
 		b.write(status.Path, fmt.Sprintf("# Task Plan: Long %d\n\n## Phases\n\n%s", edits, &long))
@@ -39,15 +39,19 @@ func (b *bench) agents() {
 	b.skills(1000, 10_000)
 }
 
-func (b *bench) hooks(suffix string) {
+// hooks times each event in a session of its own, for a session keeps the plan that it first met.
+func (b *bench) hooks(suffix, title string) {
+	if shown := b.output(b.hook("prompt", title)); !strings.Contains(shown, title) {
+		b.check(fmt.Errorf("the hook shows another plan than %q: %s", title, shown))
+	}
 	for _, event := range []string{"session-start", "prompt", "pre-tool", "post-tool", "pre-compact", "stop"} {
-		b.compare("hook "+event+suffix, 5*b.runs, b.timer(b.hook(event)), b.floor(2))
+		b.compare("hook "+event+suffix, 5*b.runs, b.timer(b.hook(event, title)), b.floor(2))
 	}
 }
 
-func (b *bench) hook(event string) command {
+func (b *bench) hook(event, session string) command {
 	hook := b.sk("hook", event)
-	hook.stdin = fmt.Sprintf(`{"session_id":"s","cwd":%q,"tool_name":"Write","tool_input":{"file_path":"main.go"}}`, b.project)
+	hook.stdin = fmt.Sprintf(`{"session_id":%q,"cwd":%q,"tool_name":"Write","tool_input":{"file_path":"main.go"}}`, session, b.project)
 	return hook
 }
 

@@ -72,7 +72,7 @@ func (s *storeBench) selective(prefix string, faster float64) {
 			return strings.ToUpper(word), []string{"-i"}, []string{"-iF"}
 		})
 		s.searches(prefix+l.name+" regex", faster, l.words, func(word string) (string, []string, []string) {
-			shapes := []string{"(%s|zyx[0-9]+).*[a-z]", `%s\w*[ (]`, `^\s*\S.*%s`}
+			shapes := []string{"(%s|zyx[0-9]+).*[a-z]", `%s[a-z]*[ (]`, `^\s*\S.*%s`}
 			return fmt.Sprintf(shapes[slices.Index(l.words, word)%len(shapes)], word), []string{"-E"}, nil
 		})
 		s.otherPeers(prefix+"other peers: "+l.words[0], l.words[0])
