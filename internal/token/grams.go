@@ -12,8 +12,8 @@ import (
 // it has all the grams of that string: a filter may over-match, but never misses.
 //
 // A gram stands for the three bytes at the start of each case-folded rune, so
-// one Han character is a gram. A long file has most of those, so two longer
-// windows are grams too: five ASCII letters, and the six bytes at any other rune,
+// one Han character is a gram. A long file has most of those, so longer windows
+// are grams too: five and eight ASCII letters, and the six bytes at any other rune,
 // which tell a two-character word from its characters apart.
 
 // gramBits is six octal digits. Shorter spellings collide in FTS5's own hash table.
@@ -61,6 +61,9 @@ func windows(folded []byte) iter.Seq2[Gram, []byte] {
 			switch {
 			case letters >= 5:
 				if window := folded[i-2 : i+3]; !yield(narrowHash(uint64(binary.BigEndian.Uint32(window))<<8|uint64(third)), window) {
+					return
+				}
+				if letters >= 8 && !yield(narrowHash(binary.BigEndian.Uint64(folded[i-5:])), folded[i-5:i+3]) {
 					return
 				}
 			case first >= utf8.RuneSelf && i+6 <= len(folded):
