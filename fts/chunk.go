@@ -66,12 +66,17 @@ func pack(folder string, entries []Entry) (blob []byte, checksum uint32) {
 	return blob, binary.LittleEndian.Uint32(blob[len(blob)-crc32.Size:])
 }
 
-func unpack(blob []byte) (folder store.Key, chunk Chunk, checksum uint32, err error) {
-	content, checksum, intact := unseal(blob)
+// unpacker checks blobs in one buffer. They come as text, which can be kept
+// without a second copy: fresh memory is most of what a sweep pays to load them.
+type unpacker struct{ buffer []byte }
+
+func (u *unpacker) unpack(blob string) (folder store.Key, chunk Chunk, checksum uint32, err error) {
+	u.buffer = append(u.buffer[:0], blob...)
+	content, checksum, intact := unseal(u.buffer)
 	if !intact {
 		return "", "", 0, corrupt("some stamps fail their checksum")
 	}
-	path, entries, _ := strings.Cut(string(content), "\x00")
+	path, entries, _ := strings.Cut(blob[:len(content)], "\x00")
 	return store.Key(path), Chunk(entries), checksum, nil
 }
 

@@ -44,17 +44,17 @@ func (s *Snapshot) Folders(under store.Key) (map[store.Key]*Folder, error) {
 		folders[store.Key(fields[0])] = &Folder{Stamp: store.Stamp(integer(fields[1])), Files: int(integer(fields[2]))}
 		balance ^= uint32(integer(fields[3]))
 	}
-	rows, err := s.tx.Query("SELECT chunk FROM stamps WHERE "+within("folder"), under)
+	rows, err := s.tx.Query("SELECT CAST(chunk AS TEXT) FROM stamps WHERE "+within("folder"), under)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	for rows.Next() {
-		var blob sql.RawBytes
+	var blob string
+	for u := (unpacker{}); rows.Next(); {
 		if err := rows.Scan(&blob); err != nil {
 			return nil, corrupt("%v", err)
 		}
-		path, chunk, checksum, err := unpack(blob)
+		path, chunk, checksum, err := u.unpack(blob)
 		if err != nil {
 			return nil, err
 		}
@@ -151,12 +151,12 @@ func (s *Snapshot) chunkOf(key store.Key) (*openFolder, *openChunk, error) {
 	}
 	chunk := folder.chunks[i]
 	if !chunk.loaded {
-		var blob []byte
+		var blob string
 		if err := s.tx.Get(&blob, "SELECT chunk FROM stamps WHERE folder = ? AND first = ?", path, chunk.first); err != nil {
 			return nil, nil, err
 		}
 		var packed Chunk
-		if _, packed, chunk.checksum, err = unpack(blob); err != nil {
+		if _, packed, chunk.checksum, err = new(unpacker).unpack(blob); err != nil {
 			return nil, nil, err
 		}
 		chunk.entries, chunk.loaded = slices.Collect(packed.Entries()), true

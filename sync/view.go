@@ -130,8 +130,8 @@ func (x *Index) checkReported(snapshot *fts.Snapshot, under store.Key, dirty map
 
 // Candidates returns, in order, the files with these ids and all for which the index cannot vouch.
 func (v *View) Candidates(ids []int64) ([]store.Key, error) {
-	keys, err := v.keysOf(ids)
-	return v.correct(keys), err
+	keys, err := v.Keys(ids)
+	return v.Correct(keys), err
 }
 
 // All returns every file in view, in order.
@@ -141,14 +141,16 @@ func (v *View) All() (keys []store.Key, err error) {
 	} else {
 		keys = v.knownKeys(func(int64) bool { return true })
 	}
-	return v.correct(keys), err
+	return v.Correct(keys), err
 }
 
-func (v *View) keysOf(ids []int64) ([]store.Key, error) {
-	if v.Watched || len(ids) == 0 {
-		return v.Keys(ids)
+// Keys returns the index's keys for some ids, in no order.
+func (v *View) Keys(ids []int64) ([]store.Key, error) {
+	// A pass over the stamps costs as much as looking up one file in a hundred.
+	if v.known == nil || len(ids) <= v.Snapshot.Files/100 {
+		return v.Snapshot.Keys(ids)
 	}
-	const bits = 1 << 16
+	const bits = 1 << 13
 	var maybe [bits]bool
 	for _, id := range ids {
 		maybe[id&(bits-1)] = true
@@ -175,8 +177,8 @@ func (v *View) knownKeys(wanted func(id int64) bool) (keys []store.Key) {
 	return keys
 }
 
-// correct turns keys from the index into keys of files as they are now.
-func (v *View) correct(keys []store.Key) []store.Key {
+// Correct turns keys from the index into keys of files as they are now.
+func (v *View) Correct(keys []store.Key) []store.Key {
 	keys = v.Vouched(keys)
 	for _, item := range v.Items {
 		if item.IsFile() {

@@ -53,17 +53,19 @@ func (s *search) narrowView(v *indexsync.View, names, lines fts.Filter) (may can
 	if len(ids) > manyFiles && (s.QuickOnly || len(ids) > v.Snapshot.Files/2) {
 		return may, errDense
 	}
-	sections := sync.OnceValues(func() (map[store.Key]fts.Passed, error) { return v.Sections(ids, lines, manyBytes) })
-	if err := s.survey(v, func() { _, _ = sections() }); err != nil {
+	lookUp := sync.OnceValue(func() (err error) {
+		if may.named, err = v.Keys(ids); err == nil {
+			may.sections, err = v.Sections(ids, lines, manyBytes)
+		}
+		return err
+	})
+	if err := s.survey(v, func() { _ = lookUp() }); err != nil {
 		return may, err
 	}
-	may.view = v
-	if may.named, err = v.Candidates(ids); err != nil {
+	if err := lookUp(); err != nil {
 		return may, err
 	}
-	if may.sections, err = sections(); err != nil {
-		return may, err
-	}
+	may.view, may.named = v, v.Correct(may.named)
 	for _, stale := range v.Items {
 		delete(may.sections, stale.Key)
 	}
