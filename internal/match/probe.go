@@ -22,6 +22,7 @@ type probe struct {
 	// anchor is the needle's rarest byte, and partner the one that last ruled out a sighting.
 	anchor, partner int
 	found           int // The next find in the current text, or its length.
+	misses          int // Sightings in the current text that were none.
 	// longTexts counts those that the probe has met.
 	longTexts int
 }
@@ -81,7 +82,7 @@ func longestASCIIFolding(literal string) (longest string) {
 // reset starts on a new text. Some long ones are sampled, for logs have their own rare bytes.
 func (p *probe) reset(text []byte) {
 	const sample = 2 << 10
-	p.found = -1
+	p.found, p.misses = -1, 0
 	if len(text) < 32*sample || len(p.needle) == 0 {
 		return
 	}
@@ -102,33 +103,30 @@ func (p *probe) reset(text []byte) {
 // next returns the offset of the first find at or after from, or the length of text.
 func (p *probe) next(text []byte, from int) int {
 	if p.found < from {
-		p.found = len(text)
-		if i := p.index(text[from:]); i >= 0 {
-			p.found = from + i
-		}
+		p.found = p.index(text, from)
 	}
 	return p.found
 }
 
-func (p *probe) index(text []byte) int {
+func (p *probe) index(text []byte, at int) int {
 	if len(p.needle) == 0 {
-		return 0
+		return at
 	}
 	anchor, last := p.needle[p.anchor], len(text)-len(p.needle)
 	twoCases := p.anyCase && anchor-'a' < 26
-	for at, misses := 0, 0; at <= last; at, misses = at+1, misses+1 {
+	for ; at <= last; at, p.misses = at+1, p.misses+1 {
 		switch {
-		case misses > 64+at/8 && !p.anyCase: // Text made to defeat us; this is never slow.
+		case p.misses > 64+at/8 && !p.anyCase: // Text made to defeat us; this is never slow.
 			if i := bytes.Index(text[at:], p.needle); i >= 0 {
 				return at + i
 			}
-			return -1
-		case twoCases || misses > 2+at/1024:
+			return len(text)
+		case twoCases || p.misses > 2+at/1024:
 			at = p.nextPair(text, at, last)
 		default:
 			leap := bytes.IndexByte(text[at+p.anchor:last+p.anchor+1], anchor)
 			if leap < 0 {
-				return -1
+				return len(text)
 			}
 			at += leap
 		}
@@ -136,7 +134,7 @@ func (p *probe) index(text []byte) int {
 			return at
 		}
 	}
-	return -1
+	return len(text)
 }
 
 // nextPair returns the first place from at on where the anchor and its partner
