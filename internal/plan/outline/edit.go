@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -43,8 +44,8 @@ func (o *Outline) insertAfter(index int, lines ...string) splice {
 	if index < 0 {
 		return splice{text: strings.Join(lines, "\n") + "\n"}
 	}
-	eol, at := text.LineEnding([]byte(o.source[:o.lines[0].to])), o.lines[index].to
-	if !strings.HasSuffix(o.source[:at], "\n") {
+	eol, at := text.LineEnding(o.source[:o.lines[0].to]), o.lines[index].to
+	if !bytes.HasSuffix(o.source[:at], []byte("\n")) {
 		return splice{at, at, eol + strings.Join(lines, eol)}
 	}
 	return splice{at, at, strings.Join(lines, eol) + eol}
@@ -89,7 +90,7 @@ func (o *Outline) SetStatus(index int, status Status) ([]byte, error) {
 			word = "x"
 		case m.checkbox && (i > 0 || status == Pending && !phase.Inferred && !o.hasTicks(phase)):
 			word = " "
-		case emojiStatus(firstRune(o.source[m.start:])) != Unknown && m.end <= head.to && !head.row:
+		case emojiStatus(firstRune(string(o.source[m.start:m.end]))) != Unknown && m.end <= head.to && !head.row:
 			word = "[" + word + "]"
 		case m.start == m.end && o.source[m.start-1] != ' ':
 			word = " " + word
@@ -133,7 +134,7 @@ func (o *Outline) SetNext(next string) ([]byte, error) {
 		case l.text == "":
 		case splices == nil:
 			splices = append(splices, splice{l.start, l.offset(""), written})
-		case strings.TrimSpace(o.source[l.from:l.to]) == l.text:
+		case string(bytes.TrimSpace(o.source[l.from:l.to])) == l.text:
 			splices = append(splices, splice{l.from, l.to, ""})
 		default:
 			splices = append(splices, splice{l.start, l.offset(""), ""})
@@ -152,7 +153,7 @@ func (o *Outline) firstNext(written string) splice {
 	body, heading := o.section(nextSection)
 	// The section holds only comments and blank lines. The text goes after the comments.
 	for i, l := range slices.Backward(body) {
-		if strings.TrimSpace(o.source[l.from:l.to]) != "" {
+		if len(bytes.TrimSpace(o.source[l.from:l.to])) > 0 {
 			body, heading = body[i+1:], heading+i+1
 			break
 		}

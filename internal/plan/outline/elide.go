@@ -16,7 +16,7 @@ func elide(source []byte, lines []line) (shown []byte, elided []int) {
 	for i := range lines {
 		plain[i] = isPlainItem(text(i))
 	}
-	shown = bytes.Clone(source)
+	shown, elided = bytes.Clone(source), make([]int, 0, len(lines))
 	for i := 1; i+1 < len(lines); i++ {
 		// An item that goes on in the next line stays.
 		if plain[i-1] && plain[i] && (plain[i+1] || len(bytes.Trim(text(i+1), "\r\n")) == 0) {

@@ -41,17 +41,17 @@ type Outline struct {
 	Counts  Counts
 	Ticked  int // Ticked checkboxes anywhere in the plan.
 
-	source string
+	source []byte
 	lines  []line
 }
 
-// Parse reads a plan from its decoded text.
+// Parse reads a plan from its decoded text, which it keeps.
 func Parse(source []byte) (*Outline, error) {
 	lines, err := scan(source, elide)
 	if err != nil {
 		return nil, err
 	}
-	o := &Outline{source: string(source), lines: lines}
+	o := &Outline{source: source, lines: lines}
 	o.findPhases()
 	for _, phase := range o.Phases {
 		o.Counts.add(phase.Status)

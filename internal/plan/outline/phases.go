@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,7 +90,7 @@ func (o *Outline) looselyHeadedPhases() []Phase {
 	const belowAllHeadings = 7
 	var bold []int
 	for i, l := range o.lines {
-		if l.level == 0 && !l.code && !l.item && strings.HasPrefix(o.source[l.from:l.to], "**") {
+		if l.level == 0 && !l.code && !l.item && bytes.HasPrefix(o.source[l.from:l.to], []byte("**")) {
 			if _, _, ok := phaseNumber(l.text); ok {
 				o.lines[i].level, bold = belowAllHeadings, append(bold, i)
 			}

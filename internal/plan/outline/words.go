@@ -49,6 +49,8 @@ func firstRune(s string) rune {
 	return r
 }
 
+func isASCIILetter(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) }
+
 func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // spaceOr takes in the no-break and the full-width space, which people paste and type.
@@ -185,7 +187,7 @@ func phaseNumber(title string) (number, rest string, ok bool) {
 	}
 	title = skipNumbering(title)
 	if rest, ok := cutPhaseWord(title); ok {
-		if r := firstRune(rest); r < utf8.RuneSelf && unicode.IsLetter(r) {
+		if isASCIILetter(firstRune(rest)) {
 			return "", "", false // "Phases"
 		}
 		number, rest = cutNumber(strings.TrimLeftFunc(rest, func(r rune) bool { return fold(r) == ' ' }))
@@ -225,7 +227,7 @@ func cutNumber(s string) (number, rest string) {
 		return fold(r)
 	}, written)
 	// In "阶段1API", the letters are the title.
-	if digits := strings.TrimRight(written, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"); digits != "" && len(written)-len(digits) > 1 {
+	if digits := strings.TrimRightFunc(written, isASCIILetter); digits != "" && len(written)-len(digits) > 1 {
 		return strings.TrimRight(number[:len(number)-len(written)+len(digits)], "."), s[len(digits):]
 	}
 	if len(number) != 1 && !strings.ContainsAny(number, "0123456789") && strings.Trim(number, "ivx") != "" {
