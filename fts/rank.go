@@ -6,6 +6,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/porter"
+
 	"skillz/internal/rank"
 	"skillz/internal/token"
 	"skillz/store"
@@ -19,6 +22,7 @@ type Ranker struct {
 	Corpus   rank.Corpus
 	snapshot *Snapshot
 	query    *rank.Query
+	phrases  []string // For FTS5, of each term.
 	under    store.Key
 	since    time.Time
 	// promise sums the weights of a file's terms. Its place is the file's id modulo the length.
@@ -36,17 +40,23 @@ const (
 	requiredWeight = 1000
 )
 
-// phrase quotes a term, which holds no quote, so that it is never syntax.
-func phrase(term rank.Term) string {
-	// FTS5's older stemmer parts status from statuses, which the ranker takes for one word.
-	if strings.HasSuffix(term.Stem, "us") && !strings.HasSuffix(term.Stem, "ous") && !strings.HasSuffix(term.Text, "ly") {
-		return `("` + term.Stem + `" OR "` + term.Stem + `es")`
+// anyOf quotes words, which hold no quote, so that they are never syntax.
+func anyOf(words ...string) string { return `("` + strings.Join(words, `" OR "`) + `")` }
+
+// formsOf returns a term's forms that FTS5's older stemmer keeps apart, as it does quick and quickly.
+func formsOf(term rank.Term) (forms []string) {
+	var stems []string
+	for _, form := range term.Forms() {
+		word := snowballstem.NewEnv(form)
+		if porter.Stem(word); !slices.Contains(stems, word.Current()) {
+			forms, stems = append(forms, form), append(stems, word.Current())
+		}
 	}
-	return `"` + term.Text + `"`
+	return forms
 }
 
-// Ranker looks up a query's terms, to rank the files under a folder that were modified since a time.
-func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (*Ranker, error) {
+// Ranker looks up a query's terms, to rank some wanted files under a folder that were modified since a time.
+func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time, wanted int) (*Ranker, error) {
 	inScope, err := s.FilesUnder(under)
 	if err != nil {
 		return nil, err
@@ -54,13 +64,22 @@ func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (
 	if !since.IsZero() {
 		inScope /= 8 // A guess.
 	}
+	dilution := s.Files / max(1, inScope)
 	r := &Ranker{
 		Corpus:   rank.Corpus{Docs: s.Files, Bytes: s.Bytes, Frequency: make([]int, len(query.Terms))},
-		snapshot: s, query: query, under: under, since: since,
-		promise: make([]float32, 1+s.Files*5/4), shortlist: max(450, s.Files/50) * (s.Files / max(1, inScope)),
+		snapshot: s, query: query, under: under, since: since, phrases: make([]string, len(query.Terms)),
+		promise: make([]float32, 1+s.Files*5/4), shortlist: max(450, s.Files/50) * dilution,
 	}
 	for i, term := range query.Terms {
+		r.phrases[i] = anyOf(term.Text)
 		ids, err := s.filesWith(term)
+		// BM25 would favour a rarer form, so the others are asked for only where there is room.
+		if err == nil && len(ids) < wanted*max(1, dilution) {
+			if forms := formsOf(term); len(forms) > 1 {
+				r.phrases[i] = anyOf(forms...)
+				ids, err = s.matching("files_fts", r.phrases[i])
+			}
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +101,7 @@ func (s *Snapshot) filesWith(term rank.Term) (ids []int64, err error) {
 			return ids, err
 		}
 	}
-	return s.matching("files_fts", phrase(term))
+	return s.matching("files_fts", anyOf(term.Text))
 }
 
 // shortlisted returns a 1 at the place of each file to score, or nil to score all.
@@ -147,14 +166,14 @@ func (r *Ranker) expression(wanted int) (expression string, partial bool) {
 	for _, i := range order {
 		term := r.query.Terms[i]
 		if term.Required && len(required) < 32 {
-			required = append(required, phrase(term))
+			required = append(required, r.phrases[i])
 		}
 		cost := frequency[i]
 		if strings.Contains(term.Text, " ") {
 			cost *= pairCost
 		}
 		if partial = partial || files >= 4*wanted && files+cost > postingsPerScore*r.shortlist; cost > 0 && !partial {
-			proposing, files = append(proposing, phrase(term)), files+cost
+			proposing, files = append(proposing, r.phrases[i]), files+cost
 		}
 	}
 	if len(proposing) == 0 {

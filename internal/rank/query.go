@@ -26,6 +26,21 @@ type Term struct {
 	weight   float64
 }
 
+// Forms returns the term as written, and the likely words with the same stem.
+func (t Term) Forms() []string {
+	forms := []string{t.Text}
+	if token.IsCharacter([]rune(t.Text)[0]) {
+		return forms
+	}
+	for _, ending := range [...]string{"", "e", "es", "ly", "ely", "edly", "ingly", "fully", "efully", "antly", "ionally", "ationally"} {
+		forms = append(forms, t.Stem+ending)
+	}
+	if start, ok := strings.CutSuffix(t.Stem, "i"); ok {
+		forms = append(forms, start+"y")
+	}
+	return slices.DeleteFunc(forms, func(form string) bool { return stem(form) != t.Stem })
+}
+
 // Query is words or a question. Quotes mark a required phrase; nothing else is syntax.
 type Query struct {
 	Terms   []Term

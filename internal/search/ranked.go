@@ -87,8 +87,9 @@ type proposal struct {
 }
 
 func (s *search) propose(query *rank.Query, v *indexsync.View) (p proposal, err error) {
-	if p.Ranker, err = v.Ranker(query, s.under(), s.Since); err == nil {
-		err = s.want(&p, 2*min(s.Limit, v.Snapshot.Files)+10)
+	wanted := 2*min(s.Limit, v.Snapshot.Files) + 10
+	if p.Ranker, err = v.Ranker(query, s.under(), s.Since, wanted); err == nil {
+		err = s.want(&p, wanted)
 	}
 	return p, err
 }
