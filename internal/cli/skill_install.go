@@ -2,6 +2,7 @@ package cli
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,6 +34,8 @@ func orElsewhere(err error, library *skill.Library, folder install.Folder, names
 		case findErr != nil || folder.Has(name) == nil:
 		case filepath.Dir(s.Dir()) == folder.Path:
 			return fault.Hintf(err, "did you mean %s?", s.Name)
+		case strings.HasPrefix(s.Dir(), folder.Path+string(filepath.Separator)):
+			return fault.Hintf(err, "there is one at %s, but skillz changes nothing in a category folder", s.Dir())
 		default:
 			return fault.Hintf(err, "there is one at %s; choose the folder with --user or --host", s.Dir())
 		}

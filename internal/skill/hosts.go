@@ -26,7 +26,7 @@ func Hosts() []Host {
 		{"claude", ".claude/skills", ".claude/skills", "CLAUDE_CONFIG_DIR"},
 		{"codex", ".agents/skills", ".agents/skills", ""},
 		{"cursor", ".cursor/skills", ".cursor/skills", ""},
-		{"copilot", ".github/skills", ".copilot/skills", ""},
+		{"copilot", ".github/skills", ".copilot/skills", "COPILOT_HOME"},
 		{"gemini", ".gemini/skills", ".gemini/skills", ""},
 		{"opencode", ".opencode/skills", ".config/opencode/skills", "XDG_CONFIG_HOME"},
 	}
