@@ -201,7 +201,7 @@ func emojiMark(l line, s string) mark {
 // inlineMarker finds the status in a title such as "Build [complete]",
 // "Build (in progress)", "Build — done" or "Build ✅".
 func (l line) inlineMarker() (m mark, ok bool) {
-	inCode := false
+	inCode, titled := false, false
 	for rest := l.text; rest != ""; {
 		r, size := utf8.DecodeRuneInString(rest)
 		here, before := rest, l.text[:len(l.text)-len(rest)]
@@ -224,7 +224,11 @@ func (l line) inlineMarker() (m mark, ok bool) {
 			if status, after := cutStatus(word); status != Unknown && endsTitle(after) {
 				return mark{status: status, start: l.offset(word), end: l.offset(after)}, true
 			}
-			if emojiStatus(r) != Unknown && !ok && !deniesCompletion(word) && !withinTitle(before, word) {
+			if emojiStatus(r) == Unknown || ok || deniesCompletion(word) {
+				continue
+			}
+			// The emoji of "Fix ✅ rendering" is part of the title.
+			if titled = titled || hasTitle(before); !titled || !continuesTitle(word) {
 				m, ok = emojiMark(l, here), true
 			}
 		}
@@ -232,13 +236,17 @@ func (l line) inlineMarker() (m mark, ok bool) {
 	return m, ok
 }
 
-// withinTitle tells the emoji of "Fix ✅ rendering" from one that stands before or after a title.
-func withinTitle(before, after string) bool {
-	if _, title, isPhase := phaseNumber(before); isPhase {
-		before = title
+// hasTitle reports whether the start of a heading says more than its phase's number.
+func hasTitle(start string) bool {
+	if _, title, isPhase := phaseNumber(start); isPhase {
+		start = title
 	}
+	return strings.ContainsFunc(start, unicode.IsLetter)
+}
+
+func continuesTitle(after string) bool {
 	status, _ := cutStatus(after)
-	return status == Unknown && unicode.IsLetter(firstRune(after)) && strings.ContainsFunc(before, unicode.IsLetter)
+	return status == Unknown && unicode.IsLetter(firstRune(after))
 }
 
 // endsTitle reports whether nothing follows but punctuation, or a remark in brackets.

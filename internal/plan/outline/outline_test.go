@@ -101,6 +101,13 @@ func TestAnySpaceInALinesTextIsASpace(t *testing.T) {
 	}
 }
 
+func TestALongTitleFullOfEmoji(t *testing.T) {
+	title := strings.Repeat("1 ", 200_000) + "a" + strings.Repeat(" ✅ b", 200_000)
+	if got := summary(parse(t, "### Phase 1: "+title+"\n### Phase 2: "+title+" ✅\n")); got != "1=unknown 2=complete" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestEveryPhaseOfEveryFormCanBeSet(t *testing.T) {
 	for _, form := range forms {
 		o := parse(t, form.source)
