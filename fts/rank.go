@@ -4,13 +4,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/porter"
 
 	"skillz/internal/rank"
-	"skillz/internal/token"
 	"skillz/store"
 )
 
@@ -71,18 +69,11 @@ func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time, w
 		promise: make([]float32, 1+s.Files*5/4), shortlist: max(450, s.Files/50) * dilution,
 	}
 	for i, term := range query.Terms {
-		r.phrases[i] = anyOf(term.Text)
-		ids, err := s.filesWith(term)
-		// BM25 would favour a rarer form, so the others are asked for only where there is room.
-		if err == nil && len(ids) < wanted*max(1, dilution) {
-			if forms := formsOf(term); len(forms) > 1 {
-				r.phrases[i] = anyOf(forms...)
-				ids, err = s.matching("files_fts", r.phrases[i])
-			}
-		}
+		phrase, ids, err := s.filesWith(term, wanted*dilution)
 		if err != nil {
 			return nil, err
 		}
+		r.phrases[i] = phrase
 		weight := float32(term.Weight(len(ids), s.Files))
 		if r.Corpus.Frequency[i] = len(ids); term.Required {
 			weight += requiredWeight
@@ -94,14 +85,24 @@ func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time, w
 	return r, nil
 }
 
-func (s *Snapshot) filesWith(term rank.Term) (ids []int64, err error) {
+// filesWith returns how to ask FTS5 for a term, and the files that have it. BM25 would
+// favour a rarer form of a word, so the others count only if its own is in less than enough files.
+func (s *Snapshot) filesWith(term rank.Term, enough int) (phrase string, ids []int64, err error) {
+	phrase = anyOf(term.Text)
 	// The grams find characters and their pairs without reading any positions.
-	if first, _ := utf8.DecodeRuneInString(term.Text); token.IsCharacter(first) {
+	if term.IsCharacters() {
 		if ids, err = s.matching("grams", spreadGrams(term.Stem, 3)); ids != nil || err != nil {
-			return ids, err
+			return phrase, ids, err
 		}
 	}
-	return s.matching("files_fts", anyOf(term.Text))
+	if ids, err = s.matching("files_fts", phrase); err != nil || len(ids) >= enough {
+		return phrase, ids, err
+	}
+	if forms := formsOf(term); len(forms) > 1 {
+		phrase = anyOf(forms...)
+		ids, err = s.matching("files_fts", phrase)
+	}
+	return phrase, ids, err
 }
 
 // shortlisted returns a 1 at the place of each file to score, or nil to score all.

@@ -136,7 +136,7 @@ func (p *pass) stream(text io.Reader) error {
 		filled += n
 		end := filled
 		if !last {
-			end = searched + bytes.LastIndexByte(p.buffer[searched:filled], '\n') + 1
+			end = searched + lastLineStart(p.buffer[searched:filled])
 		}
 		p.search(p.buffer[:end], searched)
 		if err := p.flushIfFull(); err != nil || last || p.isSated() && p.trail == 0 {
@@ -176,7 +176,7 @@ func (p *pass) giveTrail(block []byte, until int) {
 
 func (p *pass) contextStart(block []byte, start int) int {
 	for i := 0; i < p.Context && start > p.given; i++ {
-		start = bytes.LastIndexByte(block[:start-1], '\n') + 1
+		start = lastLineStart(block[:start-1])
 	}
 	return start
 }

@@ -26,10 +26,16 @@ type Term struct {
 	weight   float64
 }
 
+// IsCharacters tells one or two CJK characters from a word.
+func (t Term) IsCharacters() bool {
+	first, _ := utf8.DecodeRuneInString(t.Text)
+	return token.IsCharacter(first)
+}
+
 // Forms returns the term as written, and the likely words with the same stem.
 func (t Term) Forms() []string {
 	forms := []string{t.Text}
-	if token.IsCharacter([]rune(t.Text)[0]) {
+	if t.IsCharacters() {
 		return forms
 	}
 	for _, ending := range [...]string{"", "e", "es", "ly", "ely", "edly", "ingly", "fully", "efully", "antly", "ionally", "ationally"} {

@@ -33,6 +33,6 @@ func elide(source []byte, lines []line) (shown []byte, elided []int) {
 func isPlainItem(raw []byte) bool {
 	content, isItem := bytes.CutPrefix(raw, []byte("- "))
 	content = bytes.TrimPrefix(content, []byte("**"))
-	return isItem && len(content) > 0 && (content[0] == '[' || content[0] >= utf8.RuneSelf || (content[0]|0x20)-'a' < 26) &&
+	return isItem && len(content) > 0 && (content[0] == '[' || content[0] >= utf8.RuneSelf || isASCIILetter(rune(content[0]))) &&
 		!bytes.Contains(content, []byte("--"))
 }
