@@ -29,7 +29,7 @@ func initialize(folder string, sharedDisk bool) error {
 			return err
 		}
 		_ = dir.Chmod(".", 0o700) // The index holds every file's text. Some disks have no modes.
-		pool, err := connect(filepath.Join(folder, draft), "rwc")
+		pool, err := newPool(filepath.Join(folder, draft), "rwc")
 		if err != nil {
 			return err
 		}
@@ -78,13 +78,8 @@ func Remove(folder string) error {
 // Reset empties the database in place, so that processes that have it open
 // follow. It reads nothing of the old content.
 func (d *DB) Reset(ctx context.Context, patience time.Duration) error {
-	_, err := retry(ctx, patience, func() (struct{}, error) {
-		conn, err := d.pool.Conn(ctx)
-		if err != nil {
-			return struct{}{}, err
-		}
-		defer conn.Close()
-		return struct{}{}, conn.Raw(restoreFromNothing)
+	err := d.withConnection(ctx, patience, func(conn *connection) error {
+		return retry(ctx, patience, func() error { return conn.Raw(restoreFromNothing) })
 	})
 	if err != nil {
 		return err
@@ -109,12 +104,15 @@ func restoreFromNothing(driverConn any) error {
 // Checkpoint moves the write-ahead log into the database and empties it. Given
 // no patience, it leaves the log to a later checkpoint if a reader still needs it.
 func (d *DB) Checkpoint(ctx context.Context, patience time.Duration) error {
-	_, err := retry(ctx, patience, func() (busy bool, err error) {
-		var pages, moved int
-		if err = d.pool.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved); busy {
-			err = ErrBusy
-		}
-		return busy, err
+	err := d.withConnection(ctx, patience, func(conn *connection) error {
+		return retry(ctx, patience, func() error {
+			var busy bool
+			var pages, moved int
+			if err := conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved); !busy {
+				return err
+			}
+			return ErrBusy
+		})
 	})
 	if patience == 0 && errors.Is(err, ErrBusy) {
 		return nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -15,44 +14,35 @@ import (
 
 // Query runs a user's SQL on a connection that can write neither this database nor any other.
 // First, check may refuse the snapshot that it will see.
-func (d *DB) Query(ctx context.Context, check func(*sqlx.Tx) error, query string, read func(*sql.Rows) error) error {
-	pool := d.pool
+func (d *DB) Query(ctx context.Context, check func(*Tx) error, query string, read func(*sql.Rows) error) error {
 	if d.path != "" {
 		var err error
-		if pool, err = connect(d.path, "ro"); err != nil {
+		if d, err = open(d.path, "ro", d.file); err != nil {
 			return err
 		}
-		defer pool.Close()
+		defer d.Close()
 	}
-	conn, err := pool.Connx(ctx)
-	if err != nil {
-		return classify(err)
-	}
-	defer conn.Close()
-	// ATTACH and VACUUM INTO both need room for a second database.
-	if _, err := sqlite.Limit(conn.Conn, sqlite3.SQLITE_LIMIT_ATTACHED, 0); err != nil {
-		return err
-	}
-	if _, err := conn.ExecContext(ctx, "PRAGMA query_only = ON; PRAGMA busy_timeout = 10000"); err != nil {
-		return classify(err)
-	}
-	tx, err := conn.BeginTxx(ctx, &sql.TxOptions{ReadOnly: true})
-	if err != nil {
-		return classify(err)
-	}
-	defer tx.Rollback() //nolint:errcheck // Nothing was written.
-	if err := check(tx); err != nil {
-		return err
-	}
-	rows, err := tx.QueryContext(ctx, query)
-	if err != nil {
-		return blame(err)
-	}
-	defer rows.Close()
-	if err := read(rows); err != nil {
-		return err
-	}
-	return blame(rows.Err())
+	return d.withTx(ctx, readPatience, func(tx *Tx) error {
+		// ATTACH and VACUUM INTO both need room for a second database.
+		if _, err := sqlite.Limit(tx.conn.Conn.Conn, sqlite3.SQLITE_LIMIT_ATTACHED, 0); err != nil {
+			return err
+		}
+		if _, err := tx.conn.ExecContext(ctx, "PRAGMA query_only = ON; PRAGMA busy_timeout = 10000; BEGIN"); err != nil {
+			return err
+		}
+		if err := check(tx); err != nil {
+			return err
+		}
+		rows, err := tx.conn.QueryContext(ctx, query)
+		if err != nil {
+			return blame(err)
+		}
+		defer rows.Close()
+		if err := read(rows); err != nil {
+			return err
+		}
+		return blame(rows.Err())
+	})
 }
 
 // blame tells a mistake in the user's query from a failure of the database.
@@ -67,5 +57,5 @@ func blame(err error) error {
 	case code == sqlite3.SQLITE_ERROR:
 		return fault.Usagef("bad query: %s", strings.TrimSuffix(strings.TrimPrefix(failure.Error(), "SQL logic error: "), " (1)"))
 	}
-	return classify(err)
+	return err
 }

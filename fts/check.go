@@ -33,7 +33,7 @@ func (s *Snapshot) Verify(content func(store.Key, Entry) (data []byte, hash stri
 	if verdict != "ok" {
 		return corrupt("%s", strings.ReplaceAll(verdict, "\n", " "))
 	}
-	_, err := s.tx.Exec(`
+	err := s.tx.Exec(`
 		CREATE VIRTUAL TABLE temp.due_grams USING fts5(tokens, content = '', detail = none, columnsize = 0, tokenize = ascii);
 		CREATE VIRTUAL TABLE temp.due_files_fts USING fts5(a, b, c, d, e, content = '', columnsize = 0, tokenize = 'porter unicode61');
 		INSERT INTO due_grams (due_grams, rank) VALUES ('hashsize', 33554432);
@@ -107,7 +107,7 @@ func (s *Snapshot) verifyRows(content func(store.Key, Entry) ([]byte, string, bo
 // digest sums a table's postings, in a way that does not depend on its segments.
 func (s *Snapshot) digest(seed maphash.Seed, schema, table string) (digest uint64, err error) {
 	vocabulary := "temp." + table + "_postings"
-	if _, err := s.tx.Exec("CREATE VIRTUAL TABLE " + vocabulary + " USING fts5vocab(" + schema + ", " + table + ", instance)"); err != nil {
+	if err := s.tx.Exec("CREATE VIRTUAL TABLE " + vocabulary + " USING fts5vocab(" + schema + ", " + table + ", instance)"); err != nil {
 		return 0, err
 	}
 	rows, err := s.tx.Query("SELECT term, sum((doc * 8191 + coalesce(offset, 0)) % 1000003 + 1) FROM " + vocabulary + " GROUP BY term")

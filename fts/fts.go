@@ -9,8 +9,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/jmoiron/sqlx"
-
 	"skillz/db"
 	"skillz/internal/token"
 )
@@ -30,19 +28,18 @@ type Snapshot struct {
 	Version
 	Files int
 	// Bytes counts the indexed text.
-	Bytes      int64
-	churn      int64
-	gramless   bool
-	tx         *sqlx.Tx
-	folders    map[string]*openFolder
-	statements map[string]*sql.Stmt
-	written    bool
-	err        error // The first that exec or scan met.
+	Bytes    int64
+	churn    int64
+	gramless bool
+	tx       *db.Tx
+	folders  map[string]*openFolder
+	written  bool
+	err      error // The first that exec or scan met.
 }
 
 // Read runs read on a snapshot.
 func Read(ctx context.Context, database *db.DB, read func(*Snapshot) error) error {
-	return database.Read(ctx, func(tx *sqlx.Tx) error {
+	return database.Read(ctx, func(tx *db.Tx) error {
 		snapshot, err := snapshotOf(tx)
 		if err != nil {
 			return err
@@ -56,7 +53,7 @@ var ErrRebuilt = errors.New("the index was rebuilt meanwhile")
 
 // Query runs a user's SQL, which cannot write, on a snapshot that includes version.
 func Query(ctx context.Context, database *db.DB, version Version, query string, read func(*sql.Rows) error) error {
-	return database.Query(ctx, func(tx *sqlx.Tx) error {
+	return database.Query(ctx, func(tx *db.Tx) error {
 		if snapshot, err := snapshotOf(tx); err != nil || !snapshot.Includes(version) {
 			return ErrRebuilt
 		}
@@ -64,42 +61,37 @@ func Query(ctx context.Context, database *db.DB, version Version, query string, 
 	}, query, read)
 }
 
-func snapshotOf(tx *sqlx.Tx) (*Snapshot, error) {
-	s := &Snapshot{tx: tx, folders: map[string]*openFolder{}, statements: map[string]*sql.Stmt{}}
-	var tokens string
-	err := tx.QueryRow("SELECT tokens, generation, serial, files, bytes, churn, gramless IS NOT NULL FROM state").
-		Scan(&tokens, &s.Generation, &s.Serial, &s.Files, &s.Bytes, &s.churn, &s.gramless)
+func snapshotOf(tx *db.Tx) (*Snapshot, error) {
+	var state struct {
+		Tokens string
+		Version
+		Files        int
+		Bytes, Churn int64
+		Gramless     bool
+	}
+	err := tx.Get(&state, "SELECT tokens, generation, serial, files, bytes, churn, gramless IS NOT NULL AS gramless FROM state")
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return nil, corrupt("its state is gone")
-	case err == nil && s.Serial > 0 && tokens != token.Version:
+	case err == nil && state.Serial > 0 && state.Tokens != token.Version:
 		return nil, db.ErrOutdated
 	}
-	return s, err
+	return &Snapshot{
+		Version: state.Version, Files: state.Files, Bytes: state.Bytes, churn: state.Churn, gramless: state.Gramless,
+		tx: tx, folders: map[string]*openFolder{},
+	}, err
 }
 
-// prepare returns the transaction's one statement for a query, or nil after any error.
-func (s *Snapshot) prepare(query string) *sql.Stmt {
-	if s.err == nil && s.statements[query] == nil {
-		s.statements[query], s.err = s.tx.Prepare(query)
-	}
-	if s.err != nil {
-		return nil
-	}
-	return s.statements[query]
-}
-
-// scan reads the one value that a query selects.
+// scan reads the one row that a query selects. Like exec, it does nothing after an error.
 func (s *Snapshot) scan(into any, query string, args ...any) {
-	if statement := s.prepare(query); statement != nil {
-		s.err = statement.QueryRow(args...).Scan(into)
+	if s.err == nil {
+		s.err = s.tx.Get(into, query, args...)
 	}
 }
 
 func (s *Snapshot) exec(query string, args ...any) {
-	if statement := s.prepare(query); statement != nil {
-		_, s.err = statement.Exec(args...)
-		s.written = true
+	if s.err == nil {
+		s.err, s.written = s.tx.Exec(query, args...), true
 	}
 }
 

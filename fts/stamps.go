@@ -26,7 +26,7 @@ func within(column string) string {
 // Folders returns a folder and all those under it.
 func (s *Snapshot) Folders(under store.Key) (map[store.Key]*Folder, error) {
 	// Each page is read once, and fresh memory for it would cost more than the read.
-	if _, err := s.tx.Exec("PRAGMA cache_size = 16"); err != nil {
+	if err := s.tx.Exec("PRAGMA cache_size = 16"); err != nil {
 		return nil, err
 	}
 	defer s.tx.Exec("PRAGMA cache_size = -2000") //nolint:errcheck // The default. A small cache is only slower.
@@ -119,14 +119,17 @@ func (s *Snapshot) folder(path string) (*openFolder, error) {
 	if folder := s.folders[path]; folder != nil {
 		return folder, nil
 	}
-	folder := &openFolder{}
-	var firsts sql.NullString
+	var row struct {
+		Stamp, Files, Checksum int64
+		Firsts                 sql.NullString
+	}
 	// No name holds a slash.
-	err := s.tx.QueryRow(`SELECT stamp, files, checksum, (SELECT group_concat(first || '/', '') FROM stamps WHERE folder = path)
-		FROM folders WHERE path = ?`, path).Scan(&folder.stamp, &folder.files, &folder.checksum, &firsts)
+	err := s.tx.Get(&row, `SELECT stamp, files, checksum, (SELECT group_concat(first || '/', '') FROM stamps WHERE folder = path) AS firsts
+		FROM folders WHERE path = ?`, path)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, err
 	}
+	folder, firsts := &openFolder{stamp: row.Stamp, files: row.Files, checksum: row.Checksum}, row.Firsts
 	if !firsts.Valid || !strings.HasPrefix(firsts.String, "/") {
 		folder.chunks = append(folder.chunks, &openChunk{loaded: true})
 	}

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"skillz/db"
 	"skillz/internal/token"
 	"skillz/store"
@@ -36,7 +34,7 @@ const maxQueuedBytes = 8 << 20
 
 // Write runs write and commits. It returns the version that the index then has.
 func Write(ctx context.Context, database *db.DB, patience time.Duration, write func(*Writer) error) (version Version, err error) {
-	err = database.Write(ctx, patience, func(tx *sqlx.Tx) error {
+	err = database.Write(ctx, patience, func(tx *db.Tx) error {
 		snapshot, err := snapshotOf(tx)
 		if err != nil {
 			return err
@@ -145,11 +143,9 @@ func (w *Writer) record(key store.Key, entry Entry) error {
 
 // deleteRow hands FTS5 the tokens that were inserted, which it needs to find their postings.
 func (w *Writer) deleteRow(id int64, key store.Key) {
-	if w.err != nil {
-		return
-	}
-	d := &Document{Key: key}
-	w.err = w.tx.QueryRow("SELECT title, sha256, body FROM files WHERE id = ?", id).Scan(&d.title, &d.sha256, &d.body)
+	var row struct{ Title, SHA256, Body sql.NullString }
+	w.scan(&row, "SELECT title, sha256, body FROM files WHERE id = ?", id)
+	d := &Document{Key: key, title: row.Title, sha256: row.SHA256, body: row.Body}
 	if w.cutter == nil {
 		w.cutter = &Cutter{}
 	}
@@ -183,7 +179,7 @@ func (w *Writer) Compact() error {
 // Tidy merges some of the segments that writes leave, each of which slows a query.
 // The content stays as it is, and so does the version.
 func Tidy(ctx context.Context, database *db.DB) (more bool, err error) {
-	err = database.Write(ctx, 0, func(tx *sqlx.Tx) error {
+	err = database.Write(ctx, 0, func(tx *db.Tx) error {
 		if snapshot, err := snapshotOf(tx); err != nil || snapshot.gramless {
 			return cmp.Or(err, db.ErrOutdated)
 		}
@@ -191,7 +187,7 @@ func Tidy(ctx context.Context, database *db.DB) (more bool, err error) {
 		if err := tx.Get(&before, "SELECT total_changes()"); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(`INSERT INTO grams (grams, rank) VALUES ('merge', 1000);
+		if err := tx.Exec(`INSERT INTO grams (grams, rank) VALUES ('merge', 1000);
 			INSERT INTO files_fts (files_fts, rank) VALUES ('merge', 1000)`); err != nil {
 			return err
 		}

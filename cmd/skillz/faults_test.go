@@ -137,7 +137,10 @@ func TestAKilledWriteIsWhole(t *testing.T) {
 	}
 	k.skillz("reindex")
 	k.skillz("doctor")
-	want := []string{".index/.gitignore", ".index/index.db", "log/a", "moved/a", "note/a"}
+	if wal := read(".index/index.db-wal"); wal != "" {
+		t.Errorf("the last process has left %d bytes in the index's log", len(wal))
+	}
+	want := []string{".index/.gitignore", ".index/index.db", ".index/index.db-shm", ".index/index.db-wal", "log/a", "moved/a", "note/a"}
 	if got := slices.Sorted(maps.Keys(k.files(k.storePath("")))); !slices.Equal(got, want) {
 		t.Errorf("there is debris among %q", got)
 	}
