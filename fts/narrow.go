@@ -29,7 +29,8 @@ func (s *Snapshot) matching(table, query string) ([]int64, error) {
 	}
 	ids := make([]int64, 0, 1+strings.Count(list.String, ","))
 	for digits := range strings.SplitSeq(list.String, ",") {
-		ids = append(ids, integer(digits))
+		id, _ := strconv.ParseInt(digits, 10, 64) // SQLite has spelled it.
+		ids = append(ids, id)
 	}
 	return ids, nil
 }

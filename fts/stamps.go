@@ -4,86 +4,10 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"skillz/store"
 )
-
-// Folder is what the index knows of a folder.
-type Folder struct {
-	// Stamp is the folder's when it had no names but these. 0 proves nothing.
-	Stamp  store.Stamp
-	Files  int
-	Chunks []Chunk
-}
-
-// within is the SQL for "the column is the folder ?1, or lies under it".
-func within(column string) string {
-	return "(?1 = '' OR " + column + " = ?1 OR " + column + " >= ?1 || '/' AND " + column + " < ?1 || '0')"
-}
-
-// Folders returns a folder and all those under it.
-func (s *Snapshot) Folders(under store.Key) (map[store.Key]*Folder, error) {
-	// Each page is read once, and fresh memory for it would cost more than the read.
-	if err := s.tx.Exec("PRAGMA cache_size = 16"); err != nil {
-		return nil, err
-	}
-	defer s.tx.Exec("PRAGMA cache_size = -2000") //nolint:errcheck // The default. A small cache is only slower.
-	// One row for all: the driver spends more on a row than a sweep does on a small folder.
-	var list []byte
-	s.scan(&list, `SELECT CAST(group_concat(concat_ws(x'00', path, stamp, files, checksum), x'00') AS BLOB)
-		FROM folders WHERE `+within("path"), under)
-	if s.err != nil {
-		return nil, s.err
-	}
-	fields := strings.Split(string(list), "\x00")
-	folders := make(map[store.Key]*Folder, len(fields)/4)
-	var balance uint32 // Each chunk's checksum cancels its share of its folder's.
-	for ; len(fields) >= 4; fields = fields[4:] {
-		folders[store.Key(fields[0])] = &Folder{Stamp: store.Stamp(integer(fields[1])), Files: int(integer(fields[2]))}
-		balance ^= uint32(integer(fields[3]))
-	}
-	rows, err := s.tx.Query("SELECT CAST(chunk AS TEXT) FROM stamps WHERE "+within("folder"), under)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var blob string
-	for u := (unpacker{}); rows.Next(); {
-		if err := rows.Scan(&blob); err != nil {
-			return nil, corrupt("%v", err)
-		}
-		path, chunk, checksum, err := u.unpack(blob)
-		if err != nil {
-			return nil, err
-		}
-		if folder := folders[path]; folder != nil {
-			folder.Chunks, balance = append(folder.Chunks, chunk), balance^checksum
-		} else {
-			return nil, corrupt("the folder %q is gone", path)
-		}
-	}
-	if rows.Err() == nil && balance != 0 {
-		return nil, corrupt("some stamps are gone")
-	}
-	return folders, rows.Err()
-}
-
-// integer reads a number that SQLite has spelled.
-func integer(digits string) int64 {
-	number, _ := strconv.ParseInt(digits, 10, 64)
-	return number
-}
-
-// FilesUnder counts the files under a folder.
-func (s *Snapshot) FilesUnder(folder store.Key) (files int, err error) {
-	if folder == "" {
-		return s.Files, nil
-	}
-	err = s.tx.Get(&files, "SELECT coalesce(sum(files), 0) FROM folders WHERE "+within("path"), folder)
-	return files, err
-}
 
 // openFolder is a folder whose entries are being looked up or changed one by one.
 type openFolder struct {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"skillz/db"
@@ -52,8 +54,9 @@ func Write(ctx context.Context, database *db.DB, patience time.Duration, write f
 			return err
 		}
 		w.flushGrams()
-		for path, folder := range w.folders {
-			if folder.changed {
+		// In order, their rows lie as a sweep reads them.
+		for _, path := range slices.Sorted(maps.Keys(w.folders)) {
+			if folder := w.folders[path]; folder.changed {
 				w.saveFolder(path, folder)
 			}
 		}

@@ -17,10 +17,9 @@ type Cursor struct {
 // Cursor returns a new cursor, to be closed.
 func (s *Store) Cursor() *Cursor { return &Cursor{store: s} }
 
-// enter returns the folder that holds key.
-func (c *Cursor) enter(key Key) (*Folder, error) {
-	parent, _ := key.Split()
-	for len(c.path) > 1 && !key.Within(c.path[len(c.path)-1].Key) {
+// Enter returns a folder, "" being the root. It stays open until the cursor moves on.
+func (c *Cursor) Enter(key Key) (*Folder, error) {
+	for len(c.path) > 1 && key != c.path[len(c.path)-1].Key && !key.Within(c.path[len(c.path)-1].Key) {
 		c.leave()
 	}
 	if len(c.path) == 0 {
@@ -32,10 +31,10 @@ func (c *Cursor) enter(key Key) (*Folder, error) {
 	}
 	for {
 		folder := c.path[len(c.path)-1]
-		if len(folder.Key) == len(parent) {
+		if len(folder.Key) == len(key) {
 			return folder, nil
 		}
-		name, _, _ := strings.Cut(string(parent[len(folder.Key)+min(1, len(folder.Key)):]), "/")
+		name, _, _ := strings.Cut(string(key[len(folder.Key)+min(1, len(folder.Key)):]), "/")
 		next, err := folder.OpenFolder(name)
 		if err != nil {
 			return nil, err
@@ -51,23 +50,25 @@ func (c *Cursor) leave() {
 
 // Open opens a file.
 func (c *Cursor) Open(key Key) (Content, error) {
-	folder, err := c.enter(key)
+	parent, name := key.Split()
+	folder, err := c.Enter(parent)
 	if err != nil {
 		return nil, err
 	}
-	return folder.Open(key.Name())
+	return folder.Open(name)
 }
 
 // Stat is Folder.Stat by key.
 func (c *Cursor) Stat(key Key) (Info, error) {
-	folder, err := c.enter(key)
+	parent, name := key.Split()
+	folder, err := c.Enter(parent)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Info{}, nil
 	}
 	if err != nil {
 		return Info{}, err
 	}
-	return folder.Stat(key.Name())
+	return folder.Stat(name)
 }
 
 // Read returns up to size bytes from the start of a file.

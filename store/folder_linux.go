@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -50,7 +51,7 @@ func (h folderHandle) open(name string, flags uintptr) (uintptr, error) {
 		return 0, fs.ErrNotExist
 	}
 	for {
-		fd, _, errno := unix.RawSyscall6(unix.SYS_OPENAT, uintptr(h), uintptr(unsafe.Pointer(&path)), readFlags|unix.O_NOFOLLOW|flags, 0, 0, 0)
+		fd, _, errno := syscall.RawSyscall6(unix.SYS_OPENAT, uintptr(h), uintptr(unsafe.Pointer(&path)), readFlags|unix.O_NOFOLLOW|flags, 0, 0, 0)
 		if errno != unix.EINTR {
 			return fd, orGone(errorOf(errno))
 		}
@@ -89,7 +90,7 @@ func (h folderHandle) stat(name string) (Info, error) {
 		return Info{}, fs.ErrNotExist
 	}
 	for errno := unix.EINTR; errno != 0; {
-		_, _, errno = unix.RawSyscall6(unix.SYS_NEWFSTATAT, uintptr(h), uintptr(unsafe.Pointer(&path)),
+		_, _, errno = syscall.RawSyscall6(unix.SYS_NEWFSTATAT, uintptr(h), uintptr(unsafe.Pointer(&path)),
 			uintptr(unsafe.Pointer(&stat)), unix.AT_SYMLINK_NOFOLLOW, 0, 0)
 		if errno != 0 && errno != unix.EINTR {
 			return Info{}, errno
@@ -136,7 +137,7 @@ func (h folderHandle) list(each func(name string, kind Kind)) error {
 func (h fileHandle) ReadAt(p []byte, offset int64) (total int, _ error) {
 	const page = 4096
 	for total < len(p) {
-		n, _, errno := unix.RawSyscall6(unix.SYS_PREAD64, uintptr(h), uintptr(unsafe.Pointer(&p[total])),
+		n, _, errno := syscall.RawSyscall6(unix.SYS_PREAD64, uintptr(h), uintptr(unsafe.Pointer(&p[total])),
 			uintptr(len(p)-total), uintptr(offset)+uintptr(total), 0, 0)
 		if errno == unix.EINTR {
 			continue
@@ -158,6 +159,6 @@ func (h fileHandle) Size() (int64, error) {
 }
 
 func (h fileHandle) Close() error {
-	_, _, errno := unix.RawSyscall(unix.SYS_CLOSE, uintptr(h), 0, 0)
+	_, _, errno := syscall.RawSyscall(unix.SYS_CLOSE, uintptr(h), 0, 0)
 	return errorOf(errno)
 }

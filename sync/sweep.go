@@ -3,7 +3,6 @@ package indexsync
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"maps"
 	"slices"
 	"sync"
@@ -14,51 +13,104 @@ import (
 	"skillz/store"
 )
 
-// smallChunk is the size up to which a chunk is not worth a descriptor of its own.
-const smallChunk = 4 << 10
+const (
+	// fewFiles are quicker to reach by their paths than their folder is to open.
+	fewFiles = 24
+	// taskStats is about how many stats make one task.
+	taskStats = 256
+)
 
 // sweeper compares a tree with its stamps: one stat for each known file, and a
 // listing only of the folders whose own stamp has moved.
 type sweeper struct {
 	store *store.Store
-	known map[store.Key]*fts.Folder
 	now   time.Time
 	tasks *parallel.Tasks
+	// known is the first goroutine's alone until loaded.
+	known map[store.Key]*fts.Folder
 
-	mutex    sync.Mutex
-	backlog  Backlog
-	visited  map[store.Key]bool
+	mutex   sync.Mutex
+	loaded  bool
+	met     []store.Key // The subfolders that were met before that.
+	backlog Backlog
+	// lost has the reason why a folder could not be opened.
+	lost     map[store.Key]error
 	unlisted map[store.Key]Item
 }
 
-func sweep(s *store.Store, known map[store.Key]*fts.Folder, under store.Key) *Backlog {
-	w := &sweeper{store: s, known: known, now: time.Now(), visited: make(map[store.Key]bool, len(known)), unlisted: map[store.Key]Item{}}
+// sweep finds what has changed under a folder since a snapshot, or everything if that is nil.
+// The other cores start on the first stamps. This one loads the rest, calls meanwhile, and joins them.
+func sweep(s *store.Store, snapshot *fts.Snapshot, under store.Key, meanwhile func(known map[store.Key]*fts.Folder)) (_ *Backlog, err error) {
+	w := &sweeper{
+		store: s, now: time.Now(), known: map[store.Key]*fts.Folder{},
+		met: []store.Key{under}, lost: map[store.Key]error{}, unlisted: map[store.Key]Item{},
+	}
 	parallel.Run(func(tasks *parallel.Tasks) {
-		w.tasks = tasks
-		folder, err := s.OpenFolder(under)
-		w.visit(under, folder, err)
+		if w.tasks = tasks; snapshot != nil {
+			if err = w.load(snapshot, under); err != nil {
+				return
+			}
+		}
+		w.mutex.Lock()
+		w.loaded = true
+		w.mutex.Unlock()
+		for _, key := range w.met {
+			w.meet(key)
+		}
+		if meanwhile != nil {
+			meanwhile(w.known)
+		}
 	})
-	w.addMissing()
-	return &w.backlog
+	if err != nil {
+		return nil, err
+	}
+	return w.finish(), nil
 }
 
-// addMissing adds the entries that no listing led to. Where names ignore letter
+func (w *sweeper) load(snapshot *fts.Snapshot, under store.Key) error {
+	var batch []*fts.Folder
+	stats := 0
+	defer func() { w.visitAll(batch) }()
+	return snapshot.Folders(under, func(folder *fts.Folder) {
+		w.known[folder.Key] = folder
+		if batch, stats = append(batch, folder), stats+1+folder.Files; stats >= taskStats {
+			w.visitAll(batch)
+			batch, stats = nil, 0
+		}
+	})
+}
+
+// meet visits a folder, unless the index leads there.
+func (w *sweeper) meet(key store.Key) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if !w.loaded {
+		w.met = append(w.met, key)
+	} else if w.known[key] == nil {
+		w.visitAll([]*fts.Folder{{Key: key}})
+	}
+}
+
+// finish adds the entries that no listing led to. Where names ignore letter
 // case, a stat still finds such a file under its old name, so listings overrule stats.
-func (w *sweeper) addMissing() {
+func (w *sweeper) finish() *Backlog {
+	if len(w.lost)+len(w.unlisted) == 0 {
+		return &w.backlog
+	}
+	for _, key := range slices.Sorted(maps.Keys(w.lost)) {
+		// What lies under a folder that cannot be opened fails for the same reason.
+		if parent, _ := key.Split(); key == "" || w.lost[parent] == nil {
+			w.backlog.Err = errors.Join(w.backlog.Err, w.store.Failure(key, w.lost[key]))
+		}
+	}
 	missing := slices.Collect(maps.Values(w.unlisted))
 	for key, folder := range w.known {
-		if w.visited[key] && !w.isUnlisted(key) {
-			continue
-		}
-		w.backlog.setListed(key, 0)
-		for _, chunk := range folder.Chunks {
-			for entry := range chunk.Entries() {
+		if w.lost[key] != nil || w.isUnlisted(key) {
+			w.backlog.setListed(key, 0)
+			for entry := range folder.Entries() {
 				missing = append(missing, gone(key, entry))
 			}
 		}
-	}
-	if len(missing) == 0 {
-		return
 	}
 	slices.SortFunc(missing, func(a, b Item) int { return cmp.Compare(a.Key, b.Key) })
 	missing = slices.Compact(missing)
@@ -67,6 +119,7 @@ func (w *sweeper) addMissing() {
 		missing[i].alias = info.Kind != store.Missing
 	}
 	w.backlog.Items = append(slices.DeleteFunc(w.backlog.Items, func(item Item) bool { return w.isUnlisted(item.Key) }), missing...)
+	return &w.backlog
 }
 
 func (w *sweeper) isUnlisted(key store.Key) bool {
@@ -85,62 +138,68 @@ func gone(folder store.Key, entry fts.Entry) Item {
 	return Item{Key: folder.Join(entry.Name), State: Gone}
 }
 
-func (w *sweeper) add(part *Backlog) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.backlog.merge(part)
+func (w *sweeper) do(task func(*Backlog)) {
+	var part Backlog
+	if task(&part); !part.isBlank() {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.backlog.merge(&part)
+	}
 }
 
-func (w *sweeper) spawn(folder *store.Folder, task func(*Backlog)) {
-	folder.Lend(w.tasks, func() {
-		var part Backlog
-		task(&part)
-		if !part.isBlank() {
-			w.add(&part)
+// visitAll makes one task of folders that lie close together.
+func (w *sweeper) visitAll(folders []*fts.Folder) {
+	w.tasks.Go(func() {
+		cursor := w.store.Cursor()
+		defer cursor.Close()
+		for _, known := range folders {
+			if !w.skim(cursor, known) {
+				folder, err := cursor.Enter(known.Key)
+				w.visit(known, folder, err)
+			}
 		}
 	})
 }
 
-func (w *sweeper) visit(key store.Key, folder *store.Folder, err error) {
+func (w *sweeper) visit(known *fts.Folder, folder *store.Folder, err error) {
 	if err != nil {
-		w.add(&Backlog{Err: w.store.Failure(key, err)})
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.lost[known.Key] = err
 		return
 	}
-	w.markVisited(key)
-	defer folder.Close()
-	known := w.known[key]
-	if known == nil {
-		known = &fts.Folder{}
+	run := w.do
+	if len(known.Chunks) > 1 {
+		run = func(task func(*Backlog)) { folder.Lend(w.tasks, func() { w.do(task) }) }
 	}
 	for _, chunk := range known.Chunks {
-		w.spawn(folder, func(part *Backlog) { w.check(folder, chunk, part) })
+		run(func(part *Backlog) { w.check(folder, chunk, len(known.Chunks) > 1, part) })
 	}
 	// Added last, so it starts first: a listing cannot be shared out.
 	if info, err := folder.Info(); err != nil || info.Stamp() != known.Stamp {
-		w.spawn(folder, func(part *Backlog) { w.list(folder, known, info, part) })
+		run(func(part *Backlog) { w.list(folder, known, info, part) })
 	}
-}
-
-func (w *sweeper) markVisited(key store.Key) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.visited[key] = true
 }
 
 // skim vouches for a small folder of unchanged files. To open it would cost as much as their stats.
-func (w *sweeper) skim(parent *store.Folder, name string, known *fts.Folder) (unchanged bool) {
-	if known == nil || len(known.Chunks) != 1 || len(known.Chunks[0]) > smallChunk {
+func (w *sweeper) skim(cursor *store.Cursor, known *fts.Folder) (unchanged bool) {
+	if known.Key == "" || known.Files > fewFiles {
 		return false
 	}
-	for entry := range known.Chunks[0].Entries() {
+	for entry := range known.Entries() {
 		if entry.Kind != store.File {
 			return false
 		}
 	}
+	above, name := known.Key.Split()
+	parent, err := cursor.Enter(above)
+	if err != nil {
+		return false
+	}
 	if info, _ := parent.Stat(name); info.Kind != store.Dir || info.Stamp() != known.Stamp {
 		return false
 	}
-	for entry := range known.Chunks[0].Entries() {
+	for entry := range known.Entries() {
 		if info, _ := parent.StatBelow(name, entry.Name); info.Linked || compare(entry, info, w.now) != fresh {
 			return false
 		}
@@ -148,25 +207,10 @@ func (w *sweeper) skim(parent *store.Folder, name string, known *fts.Folder) (un
 	return true
 }
 
-func (w *sweeper) descend(parent *store.Folder, name string) {
-	w.spawn(parent, func(part *Backlog) {
-		key := parent.Key.Join(name)
-		if w.skim(parent, name, w.known[key]) {
-			w.markVisited(key)
-			return
-		}
-		folder, err := parent.OpenFolder(name)
-		if errors.Is(err, fs.ErrNotExist) {
-			part.Items = append(part.Items, Item{Key: key, State: goneFolder})
-		}
-		w.visit(key, folder, err)
-	})
-}
-
 // check looks at the names that the index has.
-func (w *sweeper) check(folder *store.Folder, chunk fts.Chunk, part *Backlog) {
+func (w *sweeper) check(folder *store.Folder, chunk fts.Chunk, shared bool, part *Backlog) {
 	own := folder
-	if len(chunk) > smallChunk {
+	if shared {
 		if reopened, err := folder.Reopen(); err == nil {
 			own = reopened
 			defer own.Close()
@@ -174,7 +218,7 @@ func (w *sweeper) check(folder *store.Folder, chunk fts.Chunk, part *Backlog) {
 	}
 	for entry := range chunk.Entries() {
 		if entry.Kind == store.Dir {
-			w.descend(folder, entry.Name)
+			w.meet(folder.Key.Join(entry.Name))
 			continue
 		}
 		info, err := own.Stat(entry.Name)
@@ -192,10 +236,8 @@ func (w *sweeper) check(folder *store.Folder, chunk fts.Chunk, part *Backlog) {
 // list looks for the names that the index lacks, and for those that it has too many.
 func (w *sweeper) list(folder *store.Folder, known *fts.Folder, info store.Info, part *Backlog) {
 	kinds := make(map[string]store.Kind, min(known.Files, len(known.Chunks)<<10))
-	for _, chunk := range known.Chunks {
-		for entry := range chunk.Entries() {
-			kinds[entry.Name] = entry.Kind
-		}
+	for entry := range known.Entries() {
+		kinds[entry.Name] = entry.Kind
 	}
 	err := folder.List(func(name string, kind store.Kind) {
 		indexed := kinds[name]
@@ -204,9 +246,13 @@ func (w *sweeper) list(folder *store.Folder, known *fts.Folder, info store.Info,
 		case indexed:
 		case store.Dir:
 			part.Items = append(part.Items, Item{Key: folder.Key.Join(name), State: addedFolder})
-			w.descend(folder, name)
+			w.meet(folder.Key.Join(name))
 		case store.File:
 			part.Items = append(part.Items, Item{Key: folder.Key.Join(name), State: Added})
+		default:
+			if indexed == store.Dir {
+				part.Items = append(part.Items, Item{Key: folder.Key.Join(name), State: goneFolder})
+			}
 		}
 	})
 	if part.Err = w.store.Failure(folder.Key, err); err == nil {

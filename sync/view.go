@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"skillz/db"
@@ -60,12 +59,10 @@ func (x *Index) view(ctx context.Context, database *db.DB, under store.Key, repo
 				return ErrUnwatched
 			}
 			if err == nil && !v.Watched {
-				if v.known, err = snapshot.Folders(under); err == nil {
-					var sweeping sync.WaitGroup
-					sweeping.Go(func() { v.Backlog = sweep(x.Store, v.known, under) })
+				v.Backlog, err = sweep(x.Store, snapshot, under, func(known map[store.Key]*fts.Folder) {
+					v.known = known
 					meanwhile()
-					sweeping.Wait()
-				}
+				})
 			}
 			if err != nil {
 				return err
@@ -102,11 +99,11 @@ func (x *Index) checkReported(snapshot *fts.Snapshot, under store.Key, dirty map
 			continue
 		}
 		if dirty[key] {
-			known, err := snapshot.Folders(key)
+			part, err := sweep(x.Store, snapshot, key, nil)
 			if err != nil {
 				return nil, err
 			}
-			backlog.merge(sweep(x.Store, known, key))
+			backlog.merge(part)
 			swept = append(swept, key)
 		}
 		entry, err := snapshot.Entry(key)
@@ -165,12 +162,10 @@ func (v *View) Keys(ids []int64) ([]store.Key, error) {
 }
 
 func (v *View) knownKeys(wanted func(id int64) bool) (keys []store.Key) {
-	for folder, known := range v.known {
-		for _, chunk := range known.Chunks {
-			for entry := range chunk.Entries() {
-				if entry.Kind == store.File && wanted(entry.ID) {
-					keys = append(keys, folder.Join(entry.Name))
-				}
+	for key, folder := range v.known {
+		for entry := range folder.Entries() {
+			if entry.Kind == store.File && wanted(entry.ID) {
+				keys = append(keys, key.Join(entry.Name))
 			}
 		}
 	}

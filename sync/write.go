@@ -137,7 +137,7 @@ func (x *Index) sweepAll(ctx context.Context, s *syncer) (backlog *Backlog, err 
 		}
 	}
 	if errors.Is(err, db.ErrMissing) {
-		return sweep(x.Store, nil, ""), nil
+		return sweep(x.Store, nil, "", nil)
 	}
 	return backlog, err
 }
