@@ -11,7 +11,7 @@ import (
 
 // Probe reads the root of both tables' postings, where damage shows at once.
 func (s *Snapshot) Probe() error {
-	if _, err := s.Narrow(Filter{}); err != nil {
+	if _, err := s.Unread(); err != nil {
 		return err
 	}
 	var count int

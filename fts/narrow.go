@@ -9,16 +9,16 @@ import (
 	"skillz/store"
 )
 
-// Narrow returns the ids of the files that pass a filter, in order. Files that the index has not read always do.
+// Narrow returns the ids of the files that pass a filter, in order. It must not be the one that passes all.
+// Files that the index has not read always pass.
 func (s *Snapshot) Narrow(filter Filter) ([]int64, error) {
-	query := unreadToken
-	if !filter.PassesAll() {
-		query = filter.query + " OR " + unreadToken
-	}
-	ids, err := s.matching("grams", query)
+	ids, err := s.matching("grams", filter.query+" OR "+unreadToken)
 	slices.Sort(ids)
 	return ids, err
 }
+
+// Unread returns the ids of the files whose text the index does not have.
+func (s *Snapshot) Unread() ([]int64, error) { return s.matching("grams", unreadToken) }
 
 // matching returns the ids that a query selects in one of the FTS5 tables.
 func (s *Snapshot) matching(table, query string) ([]int64, error) {

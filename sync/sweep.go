@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"skillz/fts"
@@ -20,6 +21,8 @@ const (
 	taskStats = 256
 )
 
+type folders map[store.Key]*fts.Folder
+
 // sweeper compares a tree with its stamps: one stat for each known file, and a
 // listing only of the folders whose own stamp has moved.
 type sweeper struct {
@@ -27,7 +30,8 @@ type sweeper struct {
 	now   time.Time
 	tasks *parallel.Tasks
 	// known is the first goroutine's alone until loaded.
-	known map[store.Key]*fts.Folder
+	known     folders
+	abandoned atomic.Bool
 
 	mutex   sync.Mutex
 	loaded  bool
@@ -40,26 +44,17 @@ type sweeper struct {
 
 // sweep finds what has changed under a folder since a snapshot, or everything if that is nil.
 // The other cores start on the first stamps. This one loads the rest, calls meanwhile, and joins them.
-func sweep(s *store.Store, snapshot *fts.Snapshot, under store.Key, meanwhile func(known map[store.Key]*fts.Folder)) (_ *Backlog, err error) {
+func sweep(s *store.Store, snapshot *fts.Snapshot, under store.Key, meanwhile func(known folders) error) (_ *Backlog, err error) {
 	w := &sweeper{
-		store: s, now: time.Now(), known: map[store.Key]*fts.Folder{},
+		store: s, now: time.Now(), known: folders{},
 		met: []store.Key{under}, lost: map[store.Key]error{}, unlisted: map[store.Key]Item{},
 	}
 	parallel.Run(func(tasks *parallel.Tasks) {
-		if w.tasks = tasks; snapshot != nil {
-			if err = w.load(snapshot, under); err != nil {
-				return
-			}
+		w.tasks = tasks
+		if err = w.load(snapshot, under); err == nil && meanwhile != nil {
+			err = meanwhile(w.known)
 		}
-		w.mutex.Lock()
-		w.loaded = true
-		w.mutex.Unlock()
-		for _, key := range w.met {
-			w.meet(key)
-		}
-		if meanwhile != nil {
-			meanwhile(w.known)
-		}
+		w.abandoned.Store(err != nil)
 	})
 	if err != nil {
 		return nil, err
@@ -67,17 +62,25 @@ func sweep(s *store.Store, snapshot *fts.Snapshot, under store.Key, meanwhile fu
 	return w.finish(), nil
 }
 
-func (w *sweeper) load(snapshot *fts.Snapshot, under store.Key) error {
+func (w *sweeper) load(snapshot *fts.Snapshot, under store.Key) (err error) {
 	var batch []*fts.Folder
-	stats := 0
-	defer func() { w.visitAll(batch) }()
-	return snapshot.Folders(under, func(folder *fts.Folder) {
-		w.known[folder.Key] = folder
-		if batch, stats = append(batch, folder), stats+1+folder.Files; stats >= taskStats {
-			w.visitAll(batch)
-			batch, stats = nil, 0
-		}
-	})
+	if stats := 0; snapshot != nil {
+		err = snapshot.Folders(under, func(folder *fts.Folder) {
+			w.known[folder.Key] = folder
+			if batch, stats = append(batch, folder), stats+1+folder.Files; stats >= taskStats {
+				w.visitAll(batch)
+				batch, stats = nil, 0
+			}
+		})
+	}
+	w.visitAll(batch)
+	w.mutex.Lock()
+	w.loaded = true
+	w.mutex.Unlock()
+	for _, key := range w.met {
+		w.meet(key)
+	}
+	return err
 }
 
 // meet visits a folder, unless the index leads there.
@@ -139,6 +142,9 @@ func gone(folder store.Key, entry fts.Entry) Item {
 }
 
 func (w *sweeper) do(task func(*Backlog)) {
+	if w.abandoned.Load() {
+		return
+	}
 	var part Backlog
 	if task(&part); !part.isBlank() {
 		w.mutex.Lock()
@@ -153,7 +159,7 @@ func (w *sweeper) visitAll(folders []*fts.Folder) {
 		cursor := w.store.Cursor()
 		defer cursor.Close()
 		for _, known := range folders {
-			if !w.skim(cursor, known) {
+			if !w.abandoned.Load() && !w.skim(cursor, known) {
 				folder, err := cursor.Enter(known.Key)
 				w.visit(known, folder, err)
 			}

@@ -21,11 +21,11 @@ type View struct {
 	// Attended reports that a watcher is at work on the backlog, even if it could not name it.
 	Attended bool
 	// Files counts the files in view as they are now.
-	Files int
-	under store.Key
-	known map[store.Key]*fts.Folder // What a sweep has loaded.
-	// survey fills in the fields above.
-	survey func(maySweep bool, meanwhile func()) error
+	Files  int
+	under  store.Key
+	known  folders // What a sweep has loaded.
+	index  *Index
+	report *watchReport
 }
 
 // View runs read on the index's view of a folder, "" being the whole store.
@@ -47,46 +47,59 @@ func (x *Index) View(ctx context.Context, under store.Key, read func(*View) erro
 
 func (x *Index) view(ctx context.Context, database *db.DB, under store.Key, report *watchReport, read func(*View) error) error {
 	return fts.Read(ctx, database, func(snapshot *fts.Snapshot) error {
-		v := &View{Snapshot: snapshot, Backlog: &Backlog{}, under: under, Attended: report != nil}
-		v.survey = func(maySweep bool, meanwhile func()) (err error) {
-			if report != nil && !report.sweep && !snapshot.Includes(report.version) {
-				x.wakeWatcher()
-			} else if report != nil && !report.sweep {
-				v.Backlog, err = x.checkReported(snapshot, under, report.dirty)
-				v.Watched = err == nil && !v.linked
-			}
-			if err == nil && !v.Watched && !maySweep {
-				return ErrUnwatched
-			}
-			if err == nil && !v.Watched {
-				v.Backlog, err = sweep(x.Store, snapshot, under, func(known map[store.Key]*fts.Folder) {
-					v.known = known
-					meanwhile()
-				})
-			}
-			if err != nil {
-				return err
-			}
-			v.basis = snapshot.Version
-			v.Files, err = snapshot.FilesUnder(under)
-			v.Files += v.Count(Added) - v.Count(Gone)
-			return err
-		}
-		return read(v)
+		return read(&View{Snapshot: snapshot, Backlog: &Backlog{}, Attended: report != nil, under: under, index: x, report: report})
 	})
 }
 
 // Survey finds out what has changed. It is most of the cost of a search.
-func (v *View) Survey() error { return v.survey(true, func() {}) }
+func (v *View) Survey() error { return v.SurveyWhile(func() error { return nil }) }
 
-// SurveyWhile is Survey. If that takes a sweep, it has meanwhile use the snapshot on the side.
-func (v *View) SurveyWhile(meanwhile func()) error { return v.survey(true, meanwhile) }
+// SurveyWhile is Survey, and has meanwhile use the snapshot: beside a sweep, if it takes one, which an error ends.
+func (v *View) SurveyWhile(meanwhile func() error) error {
+	switch err := v.SurveyWatched(); {
+	case err == nil:
+		return meanwhile()
+	case !errors.Is(err, ErrUnwatched):
+		return err
+	}
+	backlog, err := sweep(v.index.Store, v.Snapshot, v.under, func(known folders) error {
+		v.known = known
+		return meanwhile()
+	})
+	if err != nil {
+		return err
+	}
+	return v.adopt(backlog)
+}
 
 // ErrUnwatched means that only a sweep could tell what has changed.
 var ErrUnwatched = errors.New("no watcher vouches for the index")
 
 // SurveyWatched is Survey where a watcher names the changes. Elsewhere it returns ErrUnwatched.
-func (v *View) SurveyWatched() error { return v.survey(false, nil) }
+func (v *View) SurveyWatched() error {
+	if v.report == nil || v.report.sweep {
+		return ErrUnwatched
+	}
+	if !v.Includes(v.report.version) {
+		v.index.wakeWatcher()
+		return ErrUnwatched
+	}
+	backlog, err := v.index.checkReported(v.Snapshot, v.under, v.report.dirty)
+	if err != nil {
+		return err
+	}
+	if v.Watched = !backlog.linked; !v.Watched {
+		return ErrUnwatched
+	}
+	return v.adopt(backlog)
+}
+
+func (v *View) adopt(backlog *Backlog) error {
+	files, err := v.FilesUnder(v.under)
+	v.Backlog, v.Files = backlog, files+backlog.Count(Added)-backlog.Count(Gone)
+	v.basis = v.Version
+	return err
+}
 
 // checkReported looks at the keys that a watcher saw touched. Those that map to true are folders.
 func (x *Index) checkReported(snapshot *fts.Snapshot, under store.Key, dirty map[store.Key]bool) (*Backlog, error) {
@@ -143,8 +156,7 @@ func (v *View) All() (keys []store.Key, err error) {
 
 // Keys returns the index's keys for some ids, in no order.
 func (v *View) Keys(ids []int64) ([]store.Key, error) {
-	// A pass over the stamps costs as much as looking up one file in a hundred.
-	if v.known == nil || len(ids) <= v.Snapshot.Files/100 {
+	if v.known == nil || len(ids) == 0 {
 		return v.Snapshot.Keys(ids)
 	}
 	const bits = 1 << 13

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 	"time"
 
@@ -39,7 +38,7 @@ type app struct {
 // Run runs the command that args name, and returns the exit code.
 func Run(ctx context.Context, args []string, env Env) int {
 	a := &app{env}
-	root := a.rootCommand()
+	root := a.rootCommand(args)
 	// Whatever fails before a command starts is a mistake in the arguments.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -55,10 +54,17 @@ func Run(ctx context.Context, args []string, env Env) int {
 	return a.report(err)
 }
 
-func (a *app) rootCommand() *cobra.Command {
-	root := a.group("skillz", "The working memory of AI coding agents: files, search, plans and skills",
-		slices.Concat(a.storeCommands(), a.searchCommands(), a.indexCommands(),
-			a.planCommands(), a.skillCommands(), a.setupCommands(), a.mcpCommands())...)
+// rootCommand returns the tree of commands. Where args name one, it may lack others, which take time to build.
+func (a *app) rootCommand(args []string) *cobra.Command {
+	root := a.group("skillz", "The working memory of AI coding agents: files, search, plans and skills")
+	for _, commands := range []func() []*cobra.Command{
+		a.searchCommands, a.storeCommands, a.planCommands, a.skillCommands, a.indexCommands, a.setupCommands, a.mcpCommands,
+	} {
+		root.AddCommand(commands()...)
+		if named, _, _ := root.Find(args[:min(1, len(args))]); named != root {
+			break
+		}
+	}
 	root.Example = `  skillz save note todo "cut the release"
   skillz search release
   skillz search --rank "how do we cut a release"

@@ -12,7 +12,7 @@ import (
 // ManPages returns a man page for each command, by file name. Only the release
 // build calls it, so the linker leaves it out of skillz itself.
 func ManPages(version, date string) map[string]string {
-	root := (&app{}).rootCommand()
+	root := (&app{}).rootCommand(nil)
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultVersionFlag()
 	pages := map[string]string{}

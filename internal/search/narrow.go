@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"skillz/db"
 	"skillz/fts"
@@ -46,23 +45,20 @@ func (s *search) narrow(ctx context.Context, names, lines fts.Filter) (may candi
 }
 
 func (s *search) narrowView(v *indexsync.View, names, lines fts.Filter) (may candidates, err error) {
-	ids, err := v.Narrow(lines)
-	if err != nil {
-		return may, err
-	}
-	if len(ids) > manyFiles && (s.QuickOnly || len(ids) > v.Snapshot.Files/2) {
-		return may, errDense
-	}
-	lookUp := sync.OnceValue(func() (err error) {
+	err = s.survey(v, func() error {
+		ids, err := v.Narrow(lines)
+		if err != nil {
+			return err
+		}
+		if len(ids) > manyFiles && (s.QuickOnly || len(ids) > v.Snapshot.Files/2) {
+			return errDense
+		}
 		if may.named, err = v.Keys(ids); err == nil {
 			may.sections, err = v.Sections(ids, lines, manyBytes)
 		}
 		return err
 	})
-	if err := s.survey(v, func() { _ = lookUp() }); err != nil {
-		return may, err
-	}
-	if err := lookUp(); err != nil {
+	if err != nil {
 		return may, err
 	}
 	may.view, may.named = v, v.Correct(may.named)
@@ -83,6 +79,7 @@ func (s *search) narrowView(v *indexsync.View, names, lines fts.Filter) (may can
 	if names.PassesAll() {
 		may.named, err = v.All()
 	} else if !names.SameFiles(lines) {
+		var ids []int64
 		if ids, err = v.Narrow(names); err == nil {
 			may.named, err = v.Candidates(ids)
 		}

@@ -48,15 +48,15 @@ func (s *search) ranked(ctx context.Context) error {
 func (s *search) rankIndexed(ctx context.Context, query *rank.Query) (hits []Hit, err error) {
 	var backlog *indexsync.Backlog
 	err = s.index.View(ctx, s.under(), func(v *indexsync.View) (err error) {
-		first := sync.OnceValues(func() (proposal, error) { return s.propose(query, v) })
-		if err := s.survey(v, func() { _, _ = first() }); err != nil {
+		var proposed proposal
+		if err := s.survey(v, func() error { return s.propose(&proposed, query, v) }); err != nil {
 			return err
 		}
 		if s.account(v); !v.Watched && (len(v.Items) > 0 || !v.IsEmpty()) {
 			backlog = v.Backlog
 			return nil
 		}
-		hits, err = s.rankView(query, v, first)
+		hits, err = s.rankView(query, v, proposed)
 		return err
 	})
 	unusable := errors.Is(err, db.ErrMissing) || errors.Is(err, db.ErrOutdated)
@@ -71,7 +71,10 @@ func (s *search) rankIndexed(ctx context.Context, query *rank.Query) (hits []Hit
 			}
 			s.account(v)
 		}
-		hits, err = s.rankView(query, v, func() (proposal, error) { return s.propose(query, v) })
+		var proposed proposal
+		if err = s.propose(&proposed, query, v); err == nil {
+			hits, err = s.rankView(query, v, proposed)
+		}
 		return err
 	})
 	s.Unindexed = false
@@ -86,12 +89,12 @@ type proposal struct {
 	more   bool
 }
 
-func (s *search) propose(query *rank.Query, v *indexsync.View) (p proposal, err error) {
+func (s *search) propose(p *proposal, query *rank.Query, v *indexsync.View) (err error) {
 	wanted := 2*min(s.Limit, v.Snapshot.Files) + 10
 	if p.Ranker, err = v.Ranker(query, s.under(), s.Since, wanted); err == nil {
-		err = s.want(&p, wanted)
+		err = s.want(p, wanted)
 	}
-	return p, err
+	return err
 }
 
 func (s *search) want(p *proposal, count int) (err error) {
@@ -102,12 +105,8 @@ func (s *search) want(p *proposal, count int) (err error) {
 	return err
 }
 
-func (s *search) rankView(query *rank.Query, v *indexsync.View, first func() (proposal, error)) ([]Hit, error) {
-	proposed, err := first()
-	if err != nil {
-		return nil, err
-	}
-	unread, err := v.Narrow(fts.Filter{})
+func (s *search) rankView(query *rank.Query, v *indexsync.View, proposed proposal) ([]Hit, error) {
+	unread, err := v.Unread()
 	if err != nil {
 		return nil, err
 	}

@@ -183,19 +183,22 @@ func (s *search) walk() []store.Key {
 
 var errNotQuick = errors.New("the search would not be quick")
 
-// survey finds out what has changed. It may call meanwhile, which has a core to itself for part of a sweep.
-func (s *search) survey(v *indexsync.View, meanwhile func()) error {
+// survey finds out what has changed. It calls meanwhile, which has a core to itself for part of a sweep.
+func (s *search) survey(v *indexsync.View, meanwhile func() error) error {
 	if !s.QuickOnly {
 		return v.SurveyWhile(meanwhile)
 	}
 	if err := v.SurveyWatched(); err != nil {
 		return err
 	}
-	unread, err := v.Narrow(fts.Filter{})
+	unread, err := v.Unread()
+	if err != nil {
+		return err
+	}
 	if len(unread) > 0 || slices.ContainsFunc(v.Items, func(item indexsync.Item) bool { return item.Size > fts.MaxFileBytes }) {
 		return errNotQuick
 	}
-	return err
+	return meanwhile()
 }
 
 // account notes what a view has found.
