@@ -18,7 +18,7 @@ func Ordered[T any](count, cores, window int, job func(i int, emit func(T) bool)
 		}
 		outputs := make([]chan T, count)
 		for i := range outputs {
-			outputs[i] = make(chan T, 2)
+			outputs[i] = make(chan T, 4)
 		}
 		ahead, stop := make(chan struct{}, window), make(chan struct{})
 		var next atomic.Int64

@@ -31,7 +31,8 @@ func (s *search) scan(ctx context.Context, pattern *match.Pattern, keys []store.
 		}
 		return scanner
 	}}
-	span := min(1+len(keys)/(4*runtime.GOMAXPROCS(0)), 256)
+	// A few files may all be long, and then one must be read while the one before is printed.
+	span := min(1+len(keys)/(32*runtime.GOMAXPROCS(0)), 256)
 	job := func(i int, emit func(found) bool) {
 		cursor, scanner := s.cursors.take(), scanners.Get().(*match.Scanner)
 		defer s.cursors.put(cursor)
