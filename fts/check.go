@@ -2,7 +2,6 @@ package fts
 
 import (
 	"bytes"
-	"database/sql"
 	"hash/maphash"
 	"strings"
 
@@ -18,10 +17,10 @@ func (s *Snapshot) Probe() error {
 	return s.tx.Get(&count, "SELECT count(*) FROM files_fts WHERE files_fts MATCH 'zzzzzz'")
 }
 
-// Verify checks that SQLite finds no damage, and that the rows and postings are
-// what the files' content gives. Postings have no checksum, so it cuts every
-// file anew. Content returns what a key holds, unless its file has changed.
-func (s *Snapshot) Verify(content func(store.Key, Entry) (data []byte, hash string, known bool)) error {
+// VerifyRows checks that SQLite finds no damage, and that the rows, their sections and
+// their grams are what the files' content gives. Postings have no checksum, so it cuts
+// every file anew. Content returns what a key holds, unless its file has changed.
+func (s *Snapshot) VerifyRows(content func(store.Key, Entry) (data []byte, hash string, known bool)) error {
 	// A query makes FTS5 drop what it cached in an earlier snapshot. Its integrity check does not.
 	if err := s.Probe(); err != nil {
 		return err
@@ -33,47 +32,9 @@ func (s *Snapshot) Verify(content func(store.Key, Entry) (data []byte, hash stri
 	if verdict != "ok" {
 		return corrupt("%s", strings.ReplaceAll(verdict, "\n", " "))
 	}
-	err := s.tx.Exec(`
-		CREATE VIRTUAL TABLE temp.due_grams USING fts5(tokens, content = '', detail = none, columnsize = 0, tokenize = ascii);
-		CREATE VIRTUAL TABLE temp.due_files_fts USING fts5(a, b, c, d, e, content = '', columnsize = 0, tokenize = 'porter unicode61');
-		INSERT INTO due_grams (due_grams, rank) VALUES ('hashsize', 33554432);
-		INSERT INTO due_files_fts (due_files_fts, rank) VALUES ('hashsize', 33554432)`)
-	if err != nil {
-		return err
-	}
-	if err := s.verifyRows(content); err != nil {
-		return err
-	}
-	seed := maphash.MakeSeed()
-	for _, table := range []string{"grams", "files_fts"} {
-		have, err := s.digest(seed, "main", table)
-		if err != nil {
-			return err
-		}
-		due, err := s.digest(seed, "temp", "due_"+table)
-		if err != nil {
-			return err
-		}
-		if have != due {
-			return corrupt("the postings in %s do not match the files", table)
-		}
-	}
-	return nil
-}
-
-func (s *Snapshot) verifyRows(content func(store.Key, Entry) ([]byte, string, bool)) error {
-	rows, err := s.tx.Query("SELECT id, path, title, sha256, body, packed FROM files LEFT JOIN sections USING (id) ORDER BY id")
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	cutter, count := &Cutter{}, 0
-	for ; rows.Next() && s.err == nil; count++ {
-		var id int64
-		d := &Document{}
-		if err := rows.Scan(&id, &d.Key, &d.title, &d.sha256, &d.body, &d.sections); err != nil {
-			return corrupt("%v", err)
-		}
+	cutter, due, count := &Cutter{}, newDigest(), 0
+	err := s.eachRow(func(id int64, d *Document) error {
+		count++
 		entry, err := s.Entry(d.Key)
 		if err != nil {
 			return err
@@ -90,38 +51,80 @@ func (s *Snapshot) verifyRows(content func(store.Key, Entry) ([]byte, string, bo
 		if !bytes.Equal(d.sections, cutter.sections(body)) {
 			return corrupt("the sections of %q do not match its row", d.Key)
 		}
-		cutter.tokenize(d, body)
-		s.exec("INSERT INTO due_grams (rowid, tokens) VALUES (?, ?)", id, d.grams)
-		s.exec("INSERT INTO due_files_fts (rowid, a, b, c, d, e) VALUES (?, ?, ?, ?, ?, ?)",
-			id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])
+		for gram := range strings.FieldsSeq(cutter.spellGrams(d, body)) {
+			due.add(gram, id*placesPerFile%places+1)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	switch {
-	case s.err != nil:
-		return s.err
-	case rows.Err() == nil && count != s.Files:
+	if count != s.Files {
 		return corrupt("it has %d rows for %d files", count, s.Files)
 	}
-	return rows.Err()
+	return s.expectPostings("grams", due)
 }
 
-// digest sums a table's postings, in a way that does not depend on its segments.
-func (s *Snapshot) digest(seed maphash.Seed, schema, table string) (digest uint64, err error) {
+// VerifyWords checks the postings of the words against the rows. It takes about as long as VerifyRows.
+func (s *Snapshot) VerifyWords() error {
+	s.exec(`CREATE VIRTUAL TABLE temp.due USING fts5(a, b, c, d, e, content = '', columnsize = 0, tokenize = 'porter unicode61');
+		INSERT INTO due (due, rank) VALUES ('hashsize', 33554432)`)
+	cutter, due := &Cutter{}, newDigest()
+	err := s.eachRow(func(id int64, d *Document) error {
+		c := cutter.columns(d, []byte(d.body.String))
+		s.exec("INSERT INTO due (rowid, a, b, c, d, e) VALUES (?, ?, ?, ?, ?, ?)", id, c[0], c[1], c[2], c[3], c[4])
+		return s.err
+	})
+	if err == nil {
+		err = s.addPostings(due, "temp", "due")
+	}
+	if err != nil {
+		return err
+	}
+	return s.expectPostings("files_fts", due)
+}
+
+// digest sums postings, in a way that does not depend on their order or their segments.
+type digest struct {
+	seed maphash.Seed
+	sum  uint64
+}
+
+// A posting's place is a number from 1 to places, from its file's id and its offset there.
+const places, placesPerFile = 1000003, 8191
+
+func newDigest() *digest { return &digest{seed: maphash.MakeSeed()} }
+
+func (d *digest) add(term string, sumOfPlaces int64) {
+	d.sum += maphash.String(d.seed, term) * uint64(sumOfPlaces)
+}
+
+func (s *Snapshot) expectPostings(table string, due *digest) error {
+	have := &digest{seed: due.seed}
+	err := s.addPostings(have, "main", table)
+	if err == nil && have.sum != due.sum {
+		return corrupt("the postings in %s do not match the files", table)
+	}
+	return err
+}
+
+func (s *Snapshot) addPostings(to *digest, schema, table string) error {
 	vocabulary := "temp." + table + "_postings"
 	if err := s.tx.Exec("CREATE VIRTUAL TABLE " + vocabulary + " USING fts5vocab(" + schema + ", " + table + ", instance)"); err != nil {
-		return 0, err
+		return err
 	}
-	rows, err := s.tx.Query("SELECT term, sum((doc * 8191 + coalesce(offset, 0)) % 1000003 + 1) FROM " + vocabulary + " GROUP BY term")
+	rows, err := s.tx.Query("SELECT term, sum((doc * ? + coalesce(offset, 0)) % ? + 1) FROM "+vocabulary+" GROUP BY term", placesPerFile, places)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var term sql.RawBytes
+		var term string
 		var sum int64
 		if err := rows.Scan(&term, &sum); err != nil {
-			return 0, corrupt("%v", err)
+			return corrupt("%v", err)
 		}
-		digest += maphash.Bytes(seed, term) * uint64(sum)
+		to.add(term, sum)
 	}
-	return digest, rows.Err()
+	return rows.Err()
 }

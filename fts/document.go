@@ -32,6 +32,26 @@ type Document struct {
 	sections            []byte
 }
 
+// eachRow hands on each file's document as it is stored, without its tokens, in the order of the ids.
+func (s *Snapshot) eachRow(visit func(id int64, d *Document) error) error {
+	rows, err := s.tx.Query("SELECT id, path, title, sha256, body, packed FROM files LEFT JOIN sections USING (id) ORDER BY id")
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id int64
+		d := &Document{}
+		if err := rows.Scan(&id, &d.Key, &d.title, &d.sha256, &d.body, &d.sections); err != nil {
+			return corrupt("%v", err)
+		}
+		if err := visit(id, d); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
 // Cutter makes documents, for one goroutine.
 type Cutter struct {
 	grams  token.GramSet
@@ -67,9 +87,12 @@ func Text(content []byte) (body []byte, isText bool) {
 
 // tokenize depends on nothing but the row, from which a delete must make the same tokens.
 func (c *Cutter) tokenize(d *Document, body []byte) {
+	d.grams, d.columns = c.spellGrams(d, body), c.columns(d, body)
+}
+
+func (c *Cutter) columns(d *Document, body []byte) [5]string {
 	slug, title := []byte(d.Key.Slug()), []byte(d.title.String)
-	d.grams = c.spellGrams(d, body)
-	d.columns = [...]string{c.masked(d.Key.Slug()), c.masked(d.title.String), c.masked(d.body.String), c.words(slug, title), c.words(body)}
+	return [...]string{c.masked(d.Key.Slug()), c.masked(d.title.String), c.masked(d.body.String), c.words(slug, title), c.words(body)}
 }
 
 func (c *Cutter) spellGrams(d *Document, body []byte) string {

@@ -1,6 +1,7 @@
 package indexsync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,18 +24,8 @@ func (x *Index) Diagnose(ctx context.Context) (findings []fault.Finding) {
 	for _, path := range status.Skipped {
 		findings = append(findings, fault.Finding{Problem: path + " is a link, pipe or device, which searches skip", Remedy: "put the file itself there"})
 	}
-	cursor := x.Store.Cursor()
-	defer cursor.Close()
-	err = x.sweepView(ctx, func(v *View) error {
-		return v.Verify(func(key store.Key, entry fts.Entry) ([]byte, string, bool) {
-			before, _ := cursor.Stat(key)
-			content, hash, err := readForIndex(cursor, key, before.Size)
-			if err := x.Store.Failure(key, err); err != nil {
-				findings = append(findings, fault.Finding{Problem: err.Error(), Remedy: "let your user read it", Fault: true})
-			}
-			after, _ := cursor.Stat(key)
-			return content, hash, err == nil && entry.Settled && after.Stamp() == entry.Stamp
-		})
+	err = x.verify(ctx, func(unreadable error) {
+		findings = append(findings, fault.Finding{Problem: unreadable.Error(), Remedy: "let your user read it", Fault: true})
 	})
 	switch {
 	case err == nil && status.Stale > 0, errors.Is(err, db.ErrMissing) && status.Files > 0:
@@ -49,4 +40,28 @@ func (x *Index) Diagnose(ctx context.Context) (findings []fault.Finding) {
 		findings = append(findings, fault.Finding{Problem: err.Error(), Remedy: "run 'skillz reindex --full'", Fault: true})
 	}
 	return findings
+}
+
+// verify checks the index in two halves at once, each of which holds in any snapshot.
+func (x *Index) verify(ctx context.Context, unreadable func(error)) error {
+	database, err := x.open(false)
+	if err != nil {
+		return err
+	}
+	words := make(chan error, 1)
+	go func() { words <- fts.Read(ctx, database, (*fts.Snapshot).VerifyWords) }()
+	cursor := x.Store.Cursor()
+	defer cursor.Close()
+	err = x.sweepView(ctx, func(v *View) error {
+		return v.VerifyRows(func(key store.Key, entry fts.Entry) ([]byte, string, bool) {
+			before, _ := cursor.Stat(key)
+			content, hash, err := readForIndex(cursor, key, before.Size)
+			if err := x.Store.Failure(key, err); err != nil {
+				unreadable(err)
+			}
+			after, _ := cursor.Stat(key)
+			return content, hash, err == nil && entry.Settled && after.Stamp() == entry.Stamp
+		})
+	})
+	return cmp.Or(err, <-words)
 }
