@@ -12,9 +12,9 @@ import (
 	"skillz/store"
 )
 
-// fileGuard watches the files themselves, for the two changes that raise no
-// event on their folder: a new hard link, and a write through a memory map.
-// Its queue is read only at a barrier, which fsnotify has no way to do.
+// fileGuard sees the two changes that fsnotify does not: a write through a memory
+// map, by the close that its folder reports, and a new hard link, which only a watch on
+// the file itself does. Its queue is read only at a barrier, which fsnotify has no way to do.
 type fileGuard struct {
 	store *store.Store
 	queue int
@@ -49,16 +49,29 @@ func (g *fileGuard) cover(backlog *Backlog) (complete bool) {
 	}
 	complete = true
 	for _, key := range keys {
-		g.mutex.Lock()
-		if complete = complete && len(g.keys) < g.room; complete {
-			watch, err := unix.InotifyAddWatch(g.queue, g.store.Path(key), unix.IN_ATTRIB|unix.IN_CLOSE_WRITE|unix.IN_DONT_FOLLOW)
-			if err == nil {
-				g.keys[uint32(watch)] = key
-			}
+		complete = complete && g.hasRoom()
+		if complete {
+			g.watch(key, unix.IN_ATTRIB|unix.IN_CLOSE_WRITE|unix.IN_DONT_FOLLOW)
 		}
-		g.mutex.Unlock()
 	}
 	return complete
+}
+
+// coverFolder takes no heed of the room, since a store has far fewer folders than files.
+func (g *fileGuard) coverFolder(key store.Key) { g.watch(key, unix.IN_CLOSE_WRITE) }
+
+func (g *fileGuard) hasRoom() bool {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return len(g.keys) < g.room
+}
+
+func (g *fileGuard) watch(key store.Key, events uint32) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if watch, err := unix.InotifyAddWatch(g.queue, g.store.Path(key), events|unix.IN_MASK_ADD); err == nil {
+		g.keys[uint32(watch)] = key
+	}
 }
 
 // touched returns the keys of the files that have had events, with the root if some were lost.
@@ -71,9 +84,15 @@ func (g *fileGuard) touched() (keys []store.Key) {
 		if n <= 0 {
 			return keys
 		}
-		for event := buffer[:n]; len(event) > 0; event = event[unix.SizeofInotifyEvent+binary.NativeEndian.Uint32(event[12:]):] {
-			watch, mask := binary.NativeEndian.Uint32(event), binary.NativeEndian.Uint32(event[4:])
-			keys = append(keys, g.keys[watch]) // An overflow has no watch, and so the root's key.
+		for events := buffer[:n]; len(events) > 0; {
+			watch, mask := binary.NativeEndian.Uint32(events), binary.NativeEndian.Uint32(events[4:])
+			end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(events[12:])
+			key, name := g.keys[watch], unix.ByteSliceToString(events[unix.SizeofInotifyEvent:end])
+			if events = events[end:]; name == "" {
+				keys = append(keys, key) // An overflow has no watch, and so the root's key.
+			} else if store.Visible(name) {
+				keys = append(keys, key.Join(name))
+			}
 			if mask&unix.IN_IGNORED != 0 {
 				delete(g.keys, watch)
 			}

@@ -112,6 +112,7 @@ func (w *watcher) watchTree(key store.Key) error {
 	if err != nil {
 		return fmt.Errorf("%w: %s: %w (see fs.inotify.max_user_watches)", ErrCannotWatch, path, err)
 	}
+	w.files.coverFolder(key)
 	folder, err := w.index.Store.OpenFolder(key)
 	if err != nil {
 		w.giveUp()
@@ -252,7 +253,7 @@ func (w *watcher) finishSync(result syncResult) error {
 	case result.err != nil:
 		w.dirty, delay = union(w.dirty, done), time.Second
 	default:
-		w.version, w.doubtful = result.version, result.doubtful
+		w.version, w.doubtful = result.version, result.doubtful || w.doubtful && !result.swept
 		w.ready(result.files)
 	}
 	if len(w.dirty) > 0 || result.untidy {

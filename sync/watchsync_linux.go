@@ -10,13 +10,15 @@ import (
 	"skillz/fts"
 )
 
-var errTooManyToGuard = errors.New("there are too many files to watch one by one: after an edit through a new hard link or a memory map, run 'skillz reindex'")
+var errTooManyToGuard = errors.New("there are too many files to watch one by one: after an edit through a new hard link from outside the store, run 'skillz reindex'")
 
 // syncResult is what a watcher learns from one sync.
 type syncResult struct {
 	version  fts.Version
 	files    int
 	doubtful bool
+	// swept means that it looked at every file, which alone can lift a doubt.
+	swept bool
 	// untidy means that the index has segments yet to merge.
 	untidy bool
 	took   time.Duration
@@ -63,7 +65,7 @@ func (x *Index) syncReported(ctx context.Context, report *watchReport, guard *fi
 		debug.FreeOSMemory()
 	}
 	return syncResult{
-		version: s.version, files: s.Files, took: time.Since(start), untidy: untidy,
+		version: s.version, files: s.Files, took: time.Since(start), untidy: untidy, swept: swept,
 		doubtful: backlog.linked || s.linked || backlog.Err != nil,
 	}
 }

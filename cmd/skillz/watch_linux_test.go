@@ -91,8 +91,12 @@ func TestEditsThatRaiseNoEventOnTheirFolderAreSeen(t *testing.T) {
 
 	link := filepath.Join(d.project, "link")
 	d.check(os.Link(d.storePath("note/a"), link))
-	for i := range 10 {
-		d.write(link, fmt.Sprint("ibis ", i))
+	log, err := os.OpenFile(link, os.O_WRONLY|os.O_APPEND, 0) // Held open, it raises no event at all.
+	d.check(err)
+	defer log.Close()
+	for i := range 15 {
+		_, err := fmt.Fprintln(log, "ibis", i)
+		d.check(err)
 		d.expect("the search", d.searchEqualsScan(fmt.Sprint("ibis ", i)), "source=index")
 		time.Sleep(30 * time.Millisecond)
 	}
