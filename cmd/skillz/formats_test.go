@@ -32,3 +32,15 @@ func TestAnIndexInTheFirstFormatStillOpens(t *testing.T) {
 		})
 	}
 }
+
+// The fixture was made by the first release with sections. It must never be made again.
+func TestAnIndexInTheSecondFormatStillOpens(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.output(exec.Command("tar", "-xzf", filepath.Join("testdata", "store-v2.tar.gz"), "-C", d.project), "")
+	d.expect("the reindex", d.skillz("reindex"), "0 added, 0 changed, 0 removed; 5 files")
+	for _, query := range []string{"回滚", "heron", "walrus"} {
+		d.expect("the search", d.searchEqualsScan(query), "source=index files=5 changed=0 read=1")
+	}
+	d.expect("the doctor", d.skillz("doctor"), "all is well")
+}
