@@ -54,7 +54,8 @@ type syncer struct {
 	// surprised reports that the index or a file was not as the backlog said.
 	surprised bool
 	unsettled bool
-	linked    bool
+	// doubtful reports a file that has several names, or that could not be looked at.
+	doubtful bool
 }
 
 // Progress is told how many of the files to sync are done.
@@ -142,7 +143,7 @@ func (s *syncer) writeBatch(ctx context.Context, w *fts.Writer, items []Item, pr
 func (s *syncer) plan(w *fts.Writer, items []Item) ([]update, error) {
 	now := time.Now()
 	infos, err := s.store.StatAll(keysOf(items))
-	s.surprised = s.surprised || err != nil
+	s.surprised, s.doubtful = s.surprised || err != nil, s.doubtful || err != nil
 	var updates []update
 	for i, size := 0, int64(0); i < len(items) && size < batchBytes; i++ {
 		u := update{Item: items[i], info: infos[i], settled: infos[i].Settled(now)}
@@ -212,7 +213,7 @@ func (s *syncer) write(w *fts.Writer, u update) error {
 		}
 		return w.NoFile(u.old, u.Key, u.info.Kind)
 	}
-	s.unsettled, s.linked = s.unsettled || !u.settled, s.linked || u.info.Linked
+	s.unsettled, s.doubtful = s.unsettled || !u.settled, s.doubtful || u.info.Linked
 	if !wasFile {
 		s.Added++
 	} else if u.document != nil || u.oldHash == "" && u.old.Stamp != u.info.Stamp() {

@@ -13,8 +13,9 @@ import (
 )
 
 // fileGuard sees the two changes that fsnotify does not: a write through a memory
-// map, by the close that its folder reports, and a new hard link, which only a watch on
-// the file itself does. Its queue is read only at a barrier, which fsnotify has no way to do.
+// map, by the close that its folder reports, and all that happens under another
+// name, which only a watch on the file itself does. Its queue is read only at a
+// barrier, which fsnotify has no way to do.
 type fileGuard struct {
 	store *store.Store
 	queue int
@@ -51,7 +52,7 @@ func (g *fileGuard) cover(backlog *Backlog) (complete bool) {
 	for _, key := range keys {
 		complete = complete && g.hasRoom()
 		if complete {
-			g.watch(key, unix.IN_ATTRIB|unix.IN_CLOSE_WRITE|unix.IN_DONT_FOLLOW)
+			g.watch(key, unix.IN_ATTRIB|unix.IN_MODIFY|unix.IN_CLOSE_WRITE|unix.IN_DONT_FOLLOW)
 		}
 	}
 	return complete

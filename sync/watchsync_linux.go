@@ -66,6 +66,6 @@ func (x *Index) syncReported(ctx context.Context, report *watchReport, guard *fi
 	}
 	return syncResult{
 		version: s.version, files: s.Files, took: time.Since(start), untidy: untidy, swept: swept,
-		doubtful: backlog.linked || s.linked || backlog.Err != nil,
+		doubtful: backlog.linked || s.doubtful || backlog.Err != nil,
 	}
 }

@@ -169,21 +169,19 @@ func TestALockedIndexFailsNothing(t *testing.T) {
 	d.expect("the status", d.skillz("status", "--json"), `"stale":0`)
 }
 
-// asStranger returns a way to run skillz as a user whom modes bind, and who owns the project.
-func (d *desk) asStranger() func(args ...string) (stdout, stderr string, code int) {
+// asStranger returns the desk of a user whom modes bind, and who owns the project.
+func (d *desk) asStranger() *desk {
 	if os.Getuid() != 0 {
-		return d.try
+		return d
 	}
 	const nobody = 65534
 	for path := d.program; path != os.TempDir() && path != "/"; path = filepath.Dir(path) {
 		d.check(os.Chmod(path, 0o755))
 	}
 	d.output(exec.Command("chown", "-R", fmt.Sprint(nobody), d.project), "")
-	return func(args ...string) (string, string, int) {
-		cmd := d.command(d.program, args...)
-		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-		return outcome(cmd)
-	}
+	stranger := *d
+	stranger.user = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	return &stranger
 }
 
 func TestAReadOnlyStoreIsSearchedAndLeftAlone(t *testing.T) {
@@ -191,7 +189,7 @@ func TestAReadOnlyStoreIsSearchedAndLeftAlone(t *testing.T) {
 	d := newDesk(t)
 	d.skillz("save", "note", "a", "heron")
 	d.write(d.storePath("note/a"), "otter")
-	skillz := d.asStranger()
+	skillz := d.asStranger().try
 	d.output(exec.Command("chmod", "-R", "a-w", d.project), "")
 	t.Cleanup(func() { d.output(exec.Command("chmod", "-R", "u+w", d.project), "") })
 	before := d.files(d.project)
@@ -217,7 +215,7 @@ func TestWhatCannotBeReadIsAFailureAndNoMiss(t *testing.T) {
 		d.write(d.storePath(key), "kiwi")
 	}
 	d.skillz("reindex")
-	skillz := d.asStranger()
+	skillz := d.asStranger().try
 	for _, key := range []string{"note/shut", "vault"} {
 		d.check(os.Chmod(d.storePath(key), 0))
 		defer os.Chmod(d.storePath(key), 0o700) //nolint:errcheck // Only for the clean-up.

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -21,6 +22,8 @@ import (
 type desk struct {
 	*testing.T
 	program, home, project string
+	// user is who runs the commands, if not the test's own user.
+	user *syscall.SysProcAttr
 }
 
 func newDesk(t *testing.T) *desk {
@@ -44,6 +47,7 @@ func (d *desk) check(err error) {
 func (d *desk) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = d.project, []string{"HOME=" + d.home, "PATH=/usr/bin:/bin"}
+	cmd.SysProcAttr = d.user
 	return cmd
 }
 

@@ -102,6 +102,38 @@ func TestEditsThatRaiseNoEventOnTheirFolderAreSeen(t *testing.T) {
 	}
 }
 
+func TestAWriteThroughALinkThatIsGoneIsSeen(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.skillz("save", "note", "a", "heron")
+	d.watch()
+	link := filepath.Join(d.project, "link")
+	d.check(os.Link(d.storePath("note/a"), link))
+	log, err := os.OpenFile(link, os.O_WRONLY|os.O_APPEND, 0)
+	d.check(err)
+	defer log.Close()
+	d.check(os.Remove(link))
+	d.awaitWatcher("heron")
+	_, err = fmt.Fprintln(log, "ibis")
+	d.check(err)
+	d.awaitWatcher("ibis")
+}
+
+func TestTheWatcherDoesNotHideAFolderThatCannotBeEntered(t *testing.T) {
+	t.Parallel()
+	owner := newDesk(t)
+	owner.skillz("save", "vault", "a", "kiwi")
+	d := owner.asStranger()
+	d.check(os.Chmod(d.storePath("vault"), 0o600))
+	defer os.Chmod(d.storePath("vault"), 0o700) //nolint:errcheck // Only for the clean-up.
+	d.watch()
+	if _, stderr, code := d.try("search", "kiwi"); code != 3 || !strings.Contains(stderr, "permission denied") {
+		t.Errorf("exit %d, %s", code, stderr)
+	}
+	d.check(os.Chmod(d.storePath("vault"), 0o700))
+	d.awaitWatcher("kiwi")
+}
+
 func TestAStoppedWatcherOverflowsAndRecovers(t *testing.T) {
 	t.Parallel()
 	limit, err := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
