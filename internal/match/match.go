@@ -92,16 +92,6 @@ func (p *Pattern) Spans(line []byte, n int) [][]int {
 	return compiled.FindAllIndex(line, n)
 }
 
-// First returns an offset in or near the first match in a line.
-func (p *Pattern) First(line []byte) int {
-	m := p.NewMatcher()
-	if m.automaton != nil {
-		return max(0, m.automaton.find(line))
-	}
-	m.reset(line)
-	return max(0, m.next(line, 0))
-}
-
 // Matcher applies a pattern, for one goroutine.
 type Matcher struct {
 	pattern   *Pattern

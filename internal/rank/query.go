@@ -150,8 +150,8 @@ func isStopWord(word string) bool {
 	return strings.Contains(stopWords, " "+word+" ")
 }
 
-// Phrases returns the folded text that a document must hold.
-func (q *Query) Phrases() [][]byte { return q.phrases }
+// NeedsPhrases reports whether a document must hold some text as a whole.
+func (q *Query) NeedsPhrases() bool { return len(q.phrases) > 0 }
 
 // normalize folds text and makes each stretch of white space one blank.
 func normalize(text []byte) []byte {
@@ -164,18 +164,19 @@ func (q *Query) hasPhrases(texts ...[]byte) bool {
 		return true
 	}
 	text := normalize(bytes.Join(texts, []byte{0}))
-	return !slices.ContainsFunc(q.phrases, func(phrase []byte) bool { return !hasPhrase(text, phrase) })
+	return !slices.ContainsFunc(q.phrases, func(phrase []byte) bool { return indexPhrase(text, phrase) < 0 })
 }
 
-func hasPhrase(text, phrase []byte) bool {
+// indexPhrase returns where a phrase first stands without splitting a word, or -1.
+func indexPhrase(text, phrase []byte) int {
 	for at := 0; ; at++ {
 		i := bytes.Index(text[at:], phrase)
 		if i < 0 {
-			return false
+			return -1
 		}
 		at += i
 		if !splitsWord(text, at) && !splitsWord(text, at+len(phrase)) {
-			return true
+			return at
 		}
 	}
 }

@@ -29,6 +29,8 @@ type Doc struct {
 	// Size and Lines are for a Body that is only some lines of a text: its full size, and their numbers.
 	Size  int64
 	Lines []int
+	// found spares a second reading of such a Body.
+	found []occurrence
 }
 
 // Hit is a document that matched.
@@ -91,7 +93,7 @@ const keptDocs = 256
 // Read reads count documents in parallel.
 func (q *Query) Read(count int, load func(i int) Doc) *Reading {
 	docs := make([]findings, count)
-	readers := sync.Pool{New: func() any { return &reader{Query: q, known: map[string]int{}} }}
+	readers := sync.Pool{New: func() any { return new(q.newReader()) }}
 	parallel.Spans(count, 1+count/64, func(from, to int) {
 		r := readers.Get().(*reader)
 		defer readers.Put(r)
@@ -135,7 +137,7 @@ func (r *Reading) Best(corpus Corpus, limit int) []Hit {
 	if limit > 0 && len(hits) > limit {
 		hits = hits[:limit]
 	}
-	again := reader{Query: r.query, known: map[string]int{}}
+	again := r.query.newReader()
 	for i, hit := range hits {
 		doc := r.docs[hit.Doc]
 		if doc.doc == nil {

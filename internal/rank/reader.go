@@ -8,9 +8,14 @@ type reader struct {
 	known map[string]int
 }
 
+func (q *Query) newReader() reader { return reader{q, map[string]int{}} }
+
 func (r reader) read(doc Doc) findings {
 	head := []byte(doc.Name + "\n" + doc.Title)
-	f := findings{size: max(doc.Size, int64(len(doc.Body))), head: r.find(head), text: r.find(doc.Body), doc: &doc}
+	f := findings{size: max(doc.Size, int64(len(doc.Body))), head: r.find(head), text: doc.found, doc: &doc}
+	if doc.Lines == nil {
+		f.text = r.find(doc.Body)
+	}
 	found := len(f.head)+len(f.text) > 0 || len(r.Terms) == 0 && len(r.phrases) > 0
 	f.matching = found && r.hasPhrases(head, doc.Body)
 	return f

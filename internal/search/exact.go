@@ -13,7 +13,7 @@ import (
 // Highlight returns the pattern of what matches within a hit's text.
 func (r Request) Highlight() (*match.Pattern, error) {
 	if r.Rank {
-		return match.Compile(strings.Join(roots(rank.Parse(r.Query)), "\n"), match.Options{IgnoreCase: true})
+		return match.Compile(strings.Join(rank.Parse(r.Query).Clues(), "\n"), match.Options{IgnoreCase: true})
 	}
 	return r.pattern()
 }

@@ -160,7 +160,7 @@ func load(cursor *store.Cursor, key store.Key, query *rank.Query) (rank.Doc, err
 		return rank.Doc{}, err
 	}
 	// A long file that the index has is read whole only for what a scan cannot see: folded forms and phrases.
-	if tooLarge := info.Size > fts.MaxFileBytes; tooLarge || info.Size > longFile && len(query.Phrases()) == 0 {
+	if tooLarge := info.Size > fts.MaxFileBytes; tooLarge || info.Size > longFile && !query.NeedsPhrases() {
 		if doc, err := abridge(cursor, key, info.Size, query); err != nil || tooLarge || doc.Lines != nil {
 			return doc, err
 		}

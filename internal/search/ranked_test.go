@@ -33,3 +33,29 @@ func TestEachFormOfAWordFindsTheOthers(t *testing.T) {
 		}
 	}
 }
+
+func TestALongFileIsRankedOnItsWords(t *testing.T) {
+	lookalikes := strings.Repeat("an error in the report\n", 20_000)
+	for _, c := range []struct {
+		name, query, text, want string
+		line                    int
+	}{
+		{"after words that contain it", "port", lookalikes + "open the port\n", "open the port", 20_001},
+		{"beside a common term", "error port", lookalikes + "port error\n", "port error", 20_001},
+		{"in one long line", "port", strings.ReplaceAll(lookalikes, "\n", " ") + "open the port", "open the port", 1},
+		{"far along one line", "error 端口", strings.ReplaceAll(lookalikes, "\n", " ") + "打开端口", "打开端口", 1},
+		{"in a file too large to index", `"the rep"`, strings.Repeat(lookalikes, 20) + "ask the rep\n", "ask the rep", 400_001},
+	} {
+		w := newWorld(t, 1)
+		w.must(w.index.Save(t.Context(), "log/a", strings.NewReader(c.text), store.SaveOptions{}))
+		var line int
+		var text string
+		_, err := search.Run(t.Context(), w.index, search.Request{Query: c.query, Rank: true}, func(hit search.Hit) error {
+			line, text = hit.Line, string(hit.Text)
+			return nil
+		})
+		if w.must(err); line != c.line || !strings.HasSuffix(text, c.want) {
+			t.Errorf("%s: line %d, %q", c.name, line, text)
+		}
+	}
+}
