@@ -163,7 +163,7 @@ func (s *scanner) mark(document ast.Node) {
 		case *ast.List:
 			end := len(s.lines)
 			if next := block.NextSibling(); next != nil {
-				end = s.index(next.Pos())
+				end = s.index(startOf(next))
 			}
 			item := block.FirstChild()
 			for i := s.index(block.Pos()); i < end; i++ {
@@ -176,6 +176,14 @@ func (s *scanner) mark(document ast.Node) {
 		}
 		s.markHidden(block)
 	}
+}
+
+// startOf stands in for Pos, which is -1 for a paragraph of one line.
+func startOf(block ast.Node) int {
+	if paragraph, ok := block.(*ast.Paragraph); ok {
+		return paragraph.Source()[0].Start
+	}
+	return block.Pos()
 }
 
 // markHeading takes underlined text for a heading only when it reads as one:

@@ -71,6 +71,7 @@ var forms = []struct{ name, source, want string }{
 	{"bold remarks", "## Phases\n- [x] A\n## Notes\n**Phase 1** was slow.\n\n**Phase 2** may follow.\n", "1=complete"},
 	{"remarks after a list", "## Phases\n- [x] A\n- [ ] B\n### Notes\n- [x] c\n", "1=complete 2=pending 3=complete"},
 	{"table yet to be filled", "## Phases\n| Phase | Status |\n|-|-|\n| A | |\n", "1=unknown"},
+	{"one line after a list", "## Phases\n- [x] A\n- [ ] B\n\nStatus: done\n## More phases\n- [x] C\n\nA remark.\n", "1=complete 2=pending 3=complete"},
 	{"no phases", "# Notes\nA sentence.\n", ""},
 	{"empty", "", ""},
 }
