@@ -213,8 +213,13 @@ func judge(stack []syntax.Node, at *place) {
 			at.arithmetic = at.arithmetic || direct && node.Index == child
 			at.code = at.code || direct && node.Naked
 		case *syntax.DeclClause:
+			assign, _ := child.(*syntax.Assign)
+			evaluating := "inaA"
+			if assign != nil && assign.Array != nil {
+				evaluating = "in" // Only a list that comes as a string is read a second time.
+			}
 			at.code = at.code || direct && slices.ContainsFunc(node.Args, func(a *syntax.Assign) bool {
-				return a.Naked && a.Value != nil && strings.ContainsAny(a.Value.Lit(), "inaA")
+				return a.Naked && a.Value != nil && strings.ContainsAny(a.Value.Lit(), evaluating)
 			})
 		case *syntax.CallExpr:
 			at.code = at.code || evaluates(node, child, direct)
@@ -229,17 +234,12 @@ func judge(stack []syntax.Node, at *place) {
 
 // evaluates reports whether call runs its word as a command or a script.
 func evaluates(call *syntax.CallExpr, word syntax.Node, direct bool) bool {
-	i := slices.IndexFunc(call.Args, func(arg *syntax.Word) bool { return arg == word })
-	if i < 0 {
-		return false
+	words := unwrapped(call.Args)
+	i := slices.IndexFunc(words, func(arg *syntax.Word) bool { return arg == word })
+	if i <= 0 {
+		return i == 0 && direct && startsWithArgument(words[0])
 	}
-	before := call.Args[:i]
-	for len(before) > 0 && slices.Contains([]string{"command", "builtin", "exec", "env", "nohup", "sudo"}, before[0].Lit()) {
-		before = before[1:]
-	}
-	if len(before) == 0 {
-		return direct && startsWithArgument(call.Args[i])
-	}
+	before := words[:i]
 	// Where bash expects a variable's name, it evaluates a subscript in it.
 	switch previous := before[len(before)-1].Lit(); before[0].Lit() {
 	case "eval", "trap":
@@ -252,6 +252,19 @@ func evaluates(call *syntax.CallExpr, word syntax.Node, direct bool) bool {
 		return direct && previous == "-v"
 	}
 	return followsDashC(before)
+}
+
+// unwrapped returns the command that env, sudo and the like would run.
+func unwrapped(words []*syntax.Word) []*syntax.Word {
+	for i, word := range words {
+		if lit, ok := word.Parts[0].(*syntax.Lit); ok && i > 0 && !strings.HasPrefix(lit.Value, "-") && strings.Contains(lit.Value, "=") {
+			continue
+		}
+		if !slices.Contains([]string{"command", "builtin", "exec", "env", "nohup", "sudo"}, word.Lit()) {
+			return words[i:]
+		}
+	}
+	return nil
 }
 
 // startsWithArgument tells a command that a marker chooses freely from
@@ -267,17 +280,51 @@ func isShell(word *syntax.Word) bool {
 	return slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh"}, path.Base(word.Lit()))
 }
 
+// shellOptions returns the option letters that a shell's words start with, and
+// whether a script follows them. Any options after that are the script's.
+func shellOptions(words []*syntax.Word) (letters string, more bool) {
+	for i := 0; i < len(words); i++ {
+		option := words[i].Lit()
+		// A bare variable before -c may hold options.
+		_, isVariable := words[i].Parts[0].(*syntax.ParamExp)
+		switch {
+		case option == "--rcfile", option == "--init-file":
+			i++
+		case strings.HasPrefix(option, "--"), isVariable && len(words[i].Parts) == 1 && i+1 < len(words) && words[i+1].Lit() == "-c":
+		case strings.HasPrefix(option, "-"), strings.HasPrefix(option, "+"):
+			if letters += option; strings.HasSuffix(strings.ToLower(option), "o") {
+				i++ // -o pipefail
+			}
+		default:
+			return letters, true
+		}
+	}
+	return letters, false
+}
+
 // followsDashC reports whether the word after these is the script of 'sh -c'.
 func followsDashC(before []*syntax.Word) bool {
-	flags := before[len(before)-1].Lit()
-	return strings.HasPrefix(flags, "-") && strings.Contains(flags, "c") && slices.ContainsFunc(before, isShell)
+	for i, word := range slices.Backward(before) {
+		if isShell(word) {
+			letters, more := shellOptions(before[i+1:])
+			return !more && strings.Contains(letters, "c")
+		}
+	}
+	return false
 }
 
 // readsScript reports whether the statement is a shell that runs its input.
 func readsScript(stmt *syntax.Stmt) bool {
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	return ok && len(call.Args) > 0 && isShell(call.Args[0]) &&
-		!slices.ContainsFunc(call.Args[1:], func(arg *syntax.Word) bool { return !strings.HasPrefix(arg.Lit(), "-") })
+	if !ok {
+		return false
+	}
+	words := unwrapped(call.Args)
+	if len(words) == 0 || !isShell(words[0]) {
+		return false
+	}
+	letters, more := shellOptions(words[1:])
+	return !more || strings.Contains(letters, "s")
 }
 
 // isNestedScript reports whether the stack's top is the whole script of 'sh -c'.
