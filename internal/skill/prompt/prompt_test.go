@@ -166,6 +166,25 @@ func TestBash(t *testing.T) {
 	}
 }
 
+func TestPowerShell(t *testing.T) {
+	var script, want []string
+	for _, test := range []struct{ script, want string }{
+		{`Write-Output -n$0 -Dkey=$0.md`, "-n" + hostile + "\n-Dkey=" + hostile + ".md"},
+		{`Write-Output -InputObject:$0; 'a' -ne$0`, hostile + "\nTrue"},
+		{`$cmd = 1; Write-Output ./cmd/$0`, "./cmd/" + hostile},
+		{`'v1' -replace 'v(.)', '$1'; 'v' -replace 'v', '$0'`, "1\n" + hostile},
+		{`function sh { $args[3] }; sh -c 'echo "$1"' _ $0`, hostile},
+		{`Set-Alias '/my skill/say' Write-Output; ${HCODE_SKILL_DIR}/say $0 && ${HCODE_SKILL_DIR}/say b`, hostile + "\nb"},
+	} {
+		script, want = append(script, test.script), append(want, test.want)
+	}
+	// One shell runs them all, as it is slow to start.
+	got, err := inShell(t, shell.PowerShell)(strings.Join(script, "\n"), FromWords([]string{hostile}))
+	if want := strings.Join(want, "\n"); err != nil || strings.ReplaceAll(got, "\r", "") != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
 func TestArgumentsNeverRunAsCode(t *testing.T) {
 	for kind, scripts := range map[shell.Kind][]string{
 		shell.Bash: {
@@ -176,7 +195,11 @@ func TestArgumentsNeverRunAsCode(t *testing.T) {
 			`bash -c -- "echo $0"`, `bash -euo pipefail -c "$0"`, `bash $flags -c "$0"`, `echo $0 | sudo bash`, `echo $0 | sh -s x`,
 			"bash -o pipefail <<EOF\n$0\nEOF",
 		},
-		shell.PowerShell: {`& $0`, `. "$0"`, `x; & '$0'`, `Invoke-Expression "echo $0"`, `'$0' | iex`, `pwsh -Command $0`},
+		shell.PowerShell: {
+			`& $0`, `. "$0"`, `x; & '$0'`, `x && & $0`, `Invoke-Expression "echo $0"`, `'$0' | iex`, `pwsh -Command $0`,
+			`pwsh -NoProfile -c "echo $0"`, `cmd /c echo $0`, `C:\Windows\cmd.exe /c echo $0`, `npm.cmd run $0`,
+			`bash -c "echo $0"`, `wsl sh -ec 'echo $ARGUMENTS'`, `bash -c $0`,
+		},
 	} {
 		for _, script := range scripts {
 			_, err := Parse(Source{Body: "```!\n" + script + "\n```"}).Render(values(`'a[$(touch made)]'`), kind, quote)

@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -11,6 +13,23 @@ const (
 	singleQuotes = "'‘’‚‛"
 	doubleQuotes = "\"“”„"
 )
+
+var (
+	// evaluator matches a command that runs text, but not $cmd or the folder ./cmd/.
+	evaluator = lazyPattern(`scriptblock]::create|invoke-expression|cmd\.exe|` +
+		`(^|[^\pL$/\\-])(iex|-command|cmd(/[ck])?|(pwsh|powershell)(\.exe)?(\s+-?\w+)*\s+-c)($|[^\pL/\\-])`)
+	// dashC matches what precedes the script of 'sh -c'.
+	dashC = lazyPattern(`(^|[^\w.-])(ba|da|k|z)?sh(\.exe)?(\s+-[\w-]+(\s+pipefail)?)*\s+-[a-z]*c[a-z]*\s+@?$`)
+	// replacing matches what precedes a replacement in which '$1' is a group of the pattern.
+	replacing = lazyPattern(`-[ci]?replace\s*('[^']*\([^']*'|"[^"]*\([^"]*")\s*,\s*$`)
+	// inOption matches an unfinished word such as -n or -Dkey=.
+	inOption = lazyPattern(`\s-[\pL\d_=-]+$`)
+)
+
+// lazyPattern keeps the cost of compiling out of every command's start.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) })
+}
 
 // psLexer follows just enough of PowerShell to know what quotes a placeholder.
 // Its input is the command's runes, with part i as the rune -1-i.
@@ -30,12 +49,7 @@ func (b *binder) bindPowerShell() {
 			continue
 		}
 		l.in = append(l.in, []rune(part.Text)...)
-		lower := strings.ToLower(part.Text)
-		words := strings.FieldsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' })
-		l.evaluates = l.evaluates || strings.Contains(lower, "scriptblock]::create") ||
-			slices.ContainsFunc(words, func(word string) bool {
-				return slices.Contains([]string{"invoke-expression", "iex", "-command", "cmd"}, word)
-			})
+		l.evaluates = l.evaluates || evaluator().MatchString(part.Text)
 	}
 	l.code(0)
 	b.Text = l.out.String()
@@ -43,6 +57,12 @@ func (b *binder) bindPowerShell() {
 
 func (l *psLexer) at(prefix string) bool {
 	return len(l.in) >= len(prefix) && string(l.in[:len(prefix)]) == prefix
+}
+
+// follows reports whether the text just written matches a pattern that ends in $.
+func (l *psLexer) follows(pattern *regexp.Regexp) bool {
+	const lookBack = 256
+	return pattern.MatchString(l.out.String()[max(0, l.out.Len()-lookBack):])
 }
 
 func isOneOf(in []rune, i int, set string) bool {
@@ -75,7 +95,7 @@ func (l *psLexer) reference(r rune) string {
 	if l.parts[i].Role == Escaped {
 		return "`" + l.parts[i].Text[1:]
 	}
-	if before := strings.TrimRight(l.out.String(), " \t"+doubleQuotes+singleQuotes); l.evaluates || invokes(before) {
+	if before := strings.TrimRight(l.out.String(), " \t"+doubleQuotes+singleQuotes); l.evaluates || invokes(before) || l.follows(dashC()) {
 		l.refuse(i, asCode)
 	}
 	return "${env:" + l.use(i) + "}"
@@ -92,7 +112,7 @@ func invokes(text string) bool {
 
 func startsStatement(before string) bool {
 	before = strings.TrimRight(before, " \t")
-	return before == "" || strings.ContainsAny(before[len(before)-1:], "\n;|({=")
+	return before == "" || strings.ContainsAny(before[len(before)-1:], "\n;|({=") || strings.HasSuffix(before, "&&")
 }
 
 const maxNesting = 100
@@ -102,12 +122,7 @@ func (l *psLexer) code(nesting int) {
 	for depth := 0; len(l.in) > 0; {
 		switch r := l.in[0]; {
 		case r < 0:
-			inArgument := !startsStatement(l.out.String())
-			l.out.WriteString(l.reference(r))
-			// As an argument, $0.md is a file's name and not a property.
-			if l.in = l.in[1:]; inArgument && l.at(".") && !l.atMethod() {
-				l.out.WriteString(`""`)
-			}
+			l.unquoted()
 		case r == '`':
 			l.copy(2)
 		case l.at("<#"):
@@ -133,6 +148,21 @@ func (l *psLexer) code(nesting int) {
 	}
 }
 
+// unquoted reads a placeholder that stands outside quotes.
+func (l *psLexer) unquoted() {
+	before, part, reference := l.out.String(), l.parts[-1-l.in[0]], l.reference(l.in[0])
+	l.in = l.in[1:]
+	switch starts := startsStatement(before); {
+	case l.follows(inOption()):
+		reference = `"` + reference + `"` // In an option's name, nothing else expands.
+	case starts && part.Role == Variable && isOneOf(l.in, 0, `/\`) && !strings.HasSuffix(strings.TrimSpace(before), "="):
+		reference = "& " + reference // A path is a command as written, but not once it starts with a variable.
+	case !starts && l.at(".") && !l.atMethod():
+		reference += `""` // As an argument, $0.md is a file's name and not a property.
+	}
+	l.out.WriteString(reference)
+}
+
 func (l *psLexer) atMethod() bool {
 	end := slices.IndexFunc(l.in[1:], func(r rune) bool { return !unicode.IsLetter(r) })
 	return end >= 0 && l.in[1+end] == '('
@@ -151,6 +181,10 @@ func closer(in []rune, quotes string, here bool) int {
 
 // quoted reads a string or here-string, from its opening quote.
 func (l *psLexer) quoted(here bool, nesting int) {
+	if !l.evaluates && l.follows(dashC()) {
+		l.evaluates = true
+		defer func() { l.evaluates = false }()
+	}
 	if isOneOf(l.in, 0, singleQuotes) {
 		l.verbatim(here)
 		return
@@ -190,12 +224,13 @@ func (l *psLexer) verbatim(here bool) {
 		l.copy(end + closing)
 		return
 	}
+	foreign := len(content) > 1 || l.follows(replacing())
 	l.out.WriteByte('"')
 	for _, r := range content {
 		switch {
 		case r >= 0:
 			l.out.WriteString(escape(string(r), "`$"+doubleQuotes, '`'))
-		case l.parts[-1-r].Role == Numbered && len(content) > 1:
+		case l.parts[-1-r].Role == Numbered && foreign:
 			l.out.WriteString("`" + l.parts[-1-r].Text)
 		default:
 			l.out.WriteString(l.reference(r))
