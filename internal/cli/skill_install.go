@@ -32,12 +32,12 @@ func orElsewhere(err error, library *skill.Library, folder install.Folder, names
 		s, findErr := library.Find(name)
 		switch {
 		case findErr != nil || folder.Has(name) == nil:
-		case filepath.Dir(s.Dir()) == folder.Path:
-			return fault.Hintf(err, "did you mean %s?", s.Name)
-		case strings.HasPrefix(s.Dir(), folder.Path+string(filepath.Separator)):
-			return fault.Hintf(err, "there is one at %s, but skillz changes nothing in a category folder", s.Dir())
-		default:
+		case !strings.HasPrefix(s.Dir(), folder.Path+string(filepath.Separator)):
 			return fault.Hintf(err, "there is one at %s; choose the folder with --user or --host", s.Dir())
+		case s.Name != name:
+			return fault.Hintf(err, "did you mean %s?", s.Name)
+		default:
+			return fault.Hintf(err, "there is one at %s, but skillz updates nothing in a category folder, and removes nothing in a linked one", s.Dir())
 		}
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/unicode/norm"
 
 	"skillz/internal/fault"
 	"skillz/internal/skill"
@@ -43,6 +44,9 @@ func (f Folder) New(name, description string) (string, error) {
 
 // Remove deletes a skill, and returns its folder. Of a linked skill, only the link goes.
 func (f Folder) Remove(name string) (string, error) {
+	if f.Has(name) != nil {
+		f = f.categoryOf(name)
+	}
 	if err := f.Has(name); err != nil {
 		return "", err
 	}
@@ -54,6 +58,24 @@ func (f Folder) Remove(name string) (string, error) {
 	dir := f.pathOf(name)
 	s.ready = []string{filepath.Base(dir)} // Swapped for nothing.
 	return dir, s.commit()
+}
+
+// categoryOf returns the folder below f that holds the named skill, or else f.
+// It passes over a linked category, whose skills are in use somewhere else.
+func (f Folder) categoryOf(name string) Folder {
+	found, _ := skill.Below(f.Path) // What cannot be read is not found.
+	top, _ := filepath.EvalSymlinks(f.Path)
+	for _, s := range found {
+		category := filepath.Dir(s.Dir())
+		within, below := strings.CutPrefix(category, f.Path)
+		if !below || norm.NFC.String(s.Name) != norm.NFC.String(name) {
+			continue
+		}
+		if resolved, err := filepath.EvalSymlinks(category); err == nil && resolved == top+within {
+			return Folder{Path: category}
+		}
+	}
+	return f
 }
 
 // Has returns a Miss unless name is a skill, or a link, directly in the folder.

@@ -132,6 +132,10 @@ func (c candidate) decide(path string, force bool) (Action, error) {
 	if !exists(path) {
 		return Installed, nil
 	}
+	// Not even --force, which is consent to lose one skill.
+	if held, _ := skill.Below(path); len(held) > 0 && held[0].Dir() != path && !exists(filepath.Join(path, tree.OriginName)) {
+		return "", fault.Hintf(fault.Missf("%s is a folder of other skills; nothing was changed", path), "install this one with --name NEW")
+	}
 	var present string
 	if files, err := tree.Scan(path, ""); err == nil && !exists(filepath.Join(path, ".git")) {
 		present = files.Digest()
