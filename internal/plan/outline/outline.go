@@ -158,7 +158,7 @@ func (o *Outline) field(kind sectionKind) []line {
 		return body
 	}
 	for _, l := range o.lines {
-		if l.code || l.inPhase || l.level == 1 {
+		if l.code || l.row || l.inPhase || l.level == 1 {
 			continue
 		}
 		if label, value, ok := l.labelled(); ok && value != "" && sectionNamed(label) == kind {

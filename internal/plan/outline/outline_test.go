@@ -72,6 +72,7 @@ var forms = []struct{ name, source, want string }{
 	{"remarks after a list", "## Phases\n- [x] A\n- [ ] B\n### Notes\n- [x] c\n", "1=complete 2=pending 3=complete"},
 	{"table yet to be filled", "## Phases\n| Phase | Status |\n|-|-|\n| A | |\n", "1=unknown"},
 	{"one line after a list", "## Phases\n- [x] A\n- [ ] B\n\nStatus: done\n## More phases\n- [x] C\n\nA remark.\n", "1=complete 2=pending 3=complete"},
+	{"a heading with its value", "## 当前阶段：阶段 2\n- [x] 甲\n## 下一步：进入阶段 3\n- [x] 乙\n## 各阶段：总览\n- [ ] 丙\n", "1=pending"},
 	{"no phases", "# Notes\nA sentence.\n", ""},
 	{"empty", "", ""},
 }
@@ -172,6 +173,7 @@ func TestEditsChangeOnlyTheirOwnBytes(t *testing.T) {
 		{next, "## Next Step\n<!-- keep -->\nold\nolder\n\n## B\n", "## Next Step\n<!-- keep -->\n" + written + "\n\n## B\n"},
 		{complete, "### Phase 1\nStatus: **blocked** (ticket 42)\n", "### Phase 1\nStatus: **complete** (ticket 42)\n"},
 		{complete, "### 阶段 1\n**状态：阻塞，等回复**\n", "### 阶段 1\n**状态：complete，等回复**\n"},
+		{next, "| Next step: a | 1 |\n", "| Next step: a | 1 |\n\n## Next Step\n" + written + "\n"},
 		{next, "## Next Steps\n1. a\n2. b\n", "## Next Steps\n1. a\n2. b\n\n## Next Step\n" + written + "\n"},
 		{next, "**Next step:** old\n", "**Next step:** " + written + "\n"},
 		{next, "## Next Step\n---\n", "## Next Step\n" + written + "\n\n---\n"},

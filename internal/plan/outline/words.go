@@ -169,11 +169,21 @@ func sectionNamed(heading string) sectionKind {
 	}
 	heading = strings.ToLower(heading)
 	for _, word := range [...]string{"phases", "phasen", "fases", "阶段", "階段", "المراحل"} {
-		if strings.Contains(heading, word) {
+		if strings.Contains(heading, word) && !namesField(heading) {
 			return phasesSection
 		}
 	}
 	return noSection
+}
+
+// namesField reports a heading such as "当前阶段：阶段 2", which is a name with its value.
+func namesField(heading string) bool {
+	colon := strings.IndexAny(heading, ":：")
+	if colon < 0 {
+		return false
+	}
+	kind := sectionNamed(heading[:colon])
+	return kind == currentSection || kind == nextSection || kind == goalSection
 }
 
 func cutPhaseWord(s string) (rest string, ok bool) {
