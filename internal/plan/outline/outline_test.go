@@ -73,6 +73,10 @@ var forms = []struct{ name, source, want string }{
 	{"table yet to be filled", "## Phases\n| Phase | Status |\n|-|-|\n| A | |\n", "1=unknown"},
 	{"one line after a list", "## Phases\n- [x] A\n- [ ] B\n\nStatus: done\n## More phases\n- [x] C\n\nA remark.\n", "1=complete 2=pending 3=complete"},
 	{"a heading with its value", "## 当前阶段：阶段 2\n- [x] 甲\n## 下一步：进入阶段 3\n- [x] 乙\n## 各阶段：总览\n- [ ] 丙\n", "1=pending"},
+	{"numbers in titles", "## Phases\n### 0. A\nStatus: done\n### Step 1: B\n### 3、丙\n", "0=complete 1=unknown 3=unknown"},
+	{"a list from zero", "## Phases\n0. [x] A\n1. [ ] B\n", "0=complete 1=pending"},
+	{"numbers that repeat", "## Phases\n1. [x] A\n1. [ ] B\n", "1=complete 2=pending"},
+	{"numbers of sections", "## 2. Phases\n### 2.1 A\nStatus: done\n", "1=complete"},
 	{"no phases", "# Notes\nA sentence.\n", ""},
 	{"empty", "", ""},
 }

@@ -2,6 +2,7 @@ package outline
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,7 @@ func (o *Outline) findPhases() {
 	if len(o.Phases) == 0 {
 		o.Phases = withStatus(o.tablePhases(0, len(o.lines)))
 	}
+	numberByTitle(o.Phases, o.lines)
 	uses := make(map[string]int, len(o.Phases))
 	for i := range o.Phases {
 		phase := &o.Phases[i]
@@ -50,6 +52,25 @@ func (o *Outline) findPhases() {
 			seen[number]++
 			o.Phases[i].Number += "#" + strconv.Itoa(seen[number])
 		}
+	}
+}
+
+// numberByTitle gives phases the numbers of "0. Set up" or "Step 0: Set up". Those may
+// also restart, or be part of a name, so they count only if each phase has its own.
+func numberByTitle(phases []Phase, lines []line) {
+	numbers, seen := make([]string, len(phases)), map[string]bool{}
+	for i, phase := range phases {
+		number := phase.Number
+		if number == "" {
+			number = cmp.Or(ordinal(phase.Title), ordinal(lines[phase.first].text))
+		}
+		if number == "" || seen[number] {
+			return
+		}
+		numbers[i], seen[number] = number, true
+	}
+	for i := range phases {
+		phases[i].Number = numbers[i]
 	}
 }
 

@@ -211,6 +211,17 @@ func phaseNumber(title string) (number, rest string, ok bool) {
 	return "", "", false
 }
 
+// ordinal reads the 2 of "2. Build" or "Step 2: Build", or returns "".
+func ordinal(title string) string {
+	title, _ = cutWord(skip(title, emphasis), "step", "stage", "步骤")
+	title = skip(title, "")
+	after := strings.TrimLeft(title, "0123456789")
+	if rest, ok := cutWord(skip(after, emphasis), ".", ":", ")", "、", "—"); !ok || unicode.IsDigit(firstRune(rest)) {
+		return ""
+	}
+	return title[:len(title)-len(after)]
+}
+
 // WithoutNumber returns the "Build" of "Phase 2: Build", and any other title as it is.
 func WithoutNumber(title string) string {
 	if _, rest, ok := phaseNumber(title); ok {
