@@ -86,6 +86,8 @@ func (o *Outline) SetStatus(index int, status Status) ([]byte, error) {
 	for i, m := range phase.marks {
 		word := string(status)
 		switch {
+		case m.prose:
+			word += " (was: " + string(o.source[m.start:m.end]) + ")"
 		case m.checkbox && status == Complete:
 			word = "x"
 		case m.checkbox && (i > 0 || status == Pending && !phase.Inferred && !o.hasTicks(phase)):

@@ -11,6 +11,8 @@ type mark struct {
 	status     Status
 	start, end int
 	checkbox   bool
+	// prose says that it is unknown and more than a word, so that replacing it would lose a remark.
+	prose bool
 }
 
 // content returns the line's text after its quote and list markers.
@@ -145,11 +147,17 @@ func statusValue(l line, value string) mark {
 		return emojiMark(l, decorated)
 	}
 	unknown := decorated
-	if remark := strings.IndexAny(unknown, "(（,，;；。—*`"); remark > 0 && (settled || status == Unknown) {
+	if remark := strings.IndexAny(unknown, "(（[|\\,，;；。—*`"); remark > 0 && (settled || status == Unknown) {
 		unknown = unknown[:remark]
 	}
 	unknown, _, _ = strings.Cut(unknown, " - ")
-	return mark{status: Unknown, start: l.offset(decorated), end: l.offset(decorated) + len(strings.TrimRightFunc(unknown, spaceOr(emphasis)))}
+	unknown = strings.TrimRightFunc(unknown, spaceOr(emphasis))
+	const longestWord = 12 // In bytes, which is four Chinese characters.
+	words := skipSymbols(unknown)
+	return mark{
+		status: Unknown, start: l.offset(decorated), end: l.offset(decorated) + len(unknown),
+		prose: len(words) > longestWord || strings.ContainsFunc(words, unicode.IsSpace),
+	}
 }
 
 // emphasis is what may stand around a status without changing it.
