@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"skillz/internal/fault"
 	"skillz/internal/text"
@@ -98,7 +99,7 @@ func (o *Outline) SetStatus(index int, status Status) ([]byte, error) {
 			word = " " + word
 		}
 		if m.status != status || phase.Inferred {
-			splices = append(splices, splice{m.start, m.end, word})
+			splices = append(append(splices, splice{m.start, m.end, word}), o.emojiBeside(m, status)...)
 		}
 	}
 	if len(phase.marks) == 0 {
@@ -107,6 +108,20 @@ func (o *Outline) SetStatus(index int, status Status) ([]byte, error) {
 	return o.apply(func(edited *Outline) bool {
 		return len(edited.Phases) == len(o.Phases) && edited.Phases[index].Status == status
 	}, splices...)
+}
+
+// emojiBeside updates the emoji of "✅ done" or "done ✅", which would otherwise contradict the new word.
+func (o *Outline) emojiBeside(m mark, status Status) (splices []splice) {
+	const between = " *_`\ufe0f"
+	before := bytes.TrimRight(o.source[:m.start], between)
+	_, size := utf8.DecodeLastRune(before)
+	for _, at := range []int{len(before) - size, len(o.source) - len(bytes.TrimLeft(o.source[m.end:], between))} {
+		if r, size := utf8.DecodeRune(o.source[at:]); m.status != Unknown && emojiStatus(r) == m.status {
+			rest := bytes.TrimPrefix(o.source[at+size:], []byte("\ufe0f"))
+			splices = append(splices, splice{at, len(o.source) - len(rest), map[Status]string{Pending: "⬜", InProgress: "🔄", Complete: "✅"}[status]})
+		}
+	}
+	return splices
 }
 
 func (o *Outline) hasTicks(phase Phase) bool {

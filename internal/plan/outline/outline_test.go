@@ -160,6 +160,7 @@ func TestSections(t *testing.T) {
 
 func TestEditsChangeOnlyTheirOwnBytes(t *testing.T) {
 	complete := func(o *Outline) ([]byte, error) { return o.SetStatus(0, Complete) }
+	reopen := func(o *Outline) ([]byte, error) { return o.SetStatus(0, Pending) }
 	next := func(o *Outline) ([]byte, error) { return o.SetNext("# go\n<!-- on") }
 	fail := func(o *Outline) ([]byte, error) { return o.AddFailure(Failure{Error: "a|b", Attempt: 2, Tried: "c"}) }
 	const written = `\# go \<\!\-\- on`
@@ -183,6 +184,9 @@ func TestEditsChangeOnlyTheirOwnBytes(t *testing.T) {
 		{complete, "### Phase 1\nStatus: ⏸️ paused | [why](url)\n", "### Phase 1\nStatus: complete | [why](url)\n"},
 		{complete, "### Phase 1\nStatus: paused [why](url)\n", "### Phase 1\nStatus: complete [why](url)\n"},
 		{complete, "## Phases\n|Phase|Status|\n|-|-|\n|A|on hold \\| b|\n", "## Phases\n|Phase|Status|\n|-|-|\n|A|complete (was: on hold) \\| b|\n"},
+		{complete, "### Phase 1: A 🔄 IN PROGRESS\n", "### Phase 1: A ✅ complete\n"},
+		{complete, "### Phase 1\nStatus: 🚧 **WIP**\n", "### Phase 1\nStatus: ✅ **complete**\n"},
+		{reopen, "### Phase 1\nStatus: done ✔️ 🎉\n", "### Phase 1\nStatus: pending ⬜ 🎉\n"},
 		{next, "## Next Steps\n1. a\n2. b\n", "## Next Steps\n1. a\n2. b\n\n## Next Step\n" + written + "\n"},
 		{next, "**Next step:** old\n", "**Next step:** " + written + "\n"},
 		{next, "## Next Step\n---\n", "## Next Step\n" + written + "\n\n---\n"},
