@@ -23,12 +23,20 @@ const triedLabel = "Tried: "
 func (o *Outline) Failures() []Failure {
 	var failures []Failure
 	body, heading := o.section(errorsSection)
+	errorAt, attemptAt := 0, -1
 	for i, l := range body {
 		failure := Failure{Attempt: 1, Line: heading + i + 2}
-		if l.item {
+		switch {
+		case l.item:
 			failure.Error = l.content()
-		} else if l.row && !l.isDelimiterRow() && !startsTable(body[i:]) {
-			cells := append(l.cells(), line{}, line{}, line{})
+		case startsTable(body[i:]):
+			errorAt, attemptAt = errorColumn(l.cells()), slices.IndexFunc(l.cells(), isAttemptLabel)
+		case l.row && !l.isDelimiterRow():
+			row := append(l.cells(), make([]line, errorAt+3)...)
+			cells := row[errorAt:]
+			if attemptAt >= 0 && attemptAt < errorAt {
+				cells = []line{cells[0], row[attemptAt], cells[1]}
+			}
 			failure.Error = unescapeCell(cells[0].text)
 			attempt, err := strconv.ParseUint(cells[1].text, 10, 16)
 			failure.Attempt = max(int(attempt), 1)
@@ -104,11 +112,20 @@ func (o *Outline) AddFailure(f Failure) ([]byte, error) {
 }
 
 func isErrorTable(header []line) bool {
-	if len(header) != 3 {
-		return false
-	}
-	_, ok := cutWord(header[1].text, "attempt", "versuch", "intento", "尝试", "嘗試", "次数", "المحاولة")
+	return len(header) == 3 && errorColumn(header) == 0 && isAttemptLabel(header[1])
+}
+
+func isAttemptLabel(cell line) bool {
+	_, ok := cutWord(cell.text, "attempt", "versuch", "intento", "尝试", "嘗試", "次数", "المحاولة")
 	return ok
+}
+
+// errorColumn returns the first column that does more than number or date the rows.
+func errorColumn(header []line) int {
+	return max(0, slices.IndexFunc(header, func(cell line) bool {
+		return !isAttemptLabel(cell) &&
+			!slices.Contains([]string{"#", "no", "id", "date", "time", "timestamp", "phase", "序号", "编号", "日期", "时间", "阶段"}, Comparable(cell.text))
+	}))
 }
 
 func escapeCell(s string) string { return strings.ReplaceAll(Escape(s), "|", `\|`) }
