@@ -67,9 +67,14 @@ func (p *Plan) SetPhase(number, word string) (phase outline.Phase, err error) {
 		if err != nil {
 			return nil, err
 		}
-		phase = o.Phases[index]
-		phase.Status, phase.Inferred = status, false
-		return o.SetStatus(index, status)
+		edited, err := o.SetStatus(index, status)
+		if err != nil {
+			return nil, err
+		}
+		if o, err = outline.Parse(edited); err == nil {
+			phase = o.Phases[index] // Its title may hold the status.
+		}
+		return edited, err
 	})
 	return phase, err
 }
