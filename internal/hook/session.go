@@ -33,6 +33,8 @@ type state struct {
 	Findings string            `json:"findings"` // The file's stamp when they were counted from.
 	Ticked   int               `json:"ticked"`
 	Complete int               `json:"complete"`
+	// Succession is that of the plan whose ticks and phases were counted.
+	Succession int64 `json:"succession"`
 }
 
 // session is a state and its file in the user's cache. Where that cannot be

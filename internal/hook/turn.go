@@ -76,6 +76,9 @@ func (t *turn) lostUpdate(snapshot *plan.Snapshot) string {
 	if err != nil {
 		return ""
 	}
+	if succession := t.plan.Succession(); succession != t.session.Succession {
+		t.session.Ticked, t.session.Complete, t.session.Succession = 0, 0, succession
+	}
 	ticked, complete := t.session.Ticked, t.session.Complete
 	t.session.Ticked, t.session.Complete = gist.Ticked, gist.Counts.Complete
 	if gist.Ticked >= ticked && gist.Counts.Complete >= complete || snapshot.Mode.Unguarded || t.env.Getenv("PWF_PLAN_GUARD") == "0" {

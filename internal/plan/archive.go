@@ -23,6 +23,19 @@ func archiveKey(id, name string) store.Key { return store.Key(archiveType).Join(
 
 func (p *Project) archived(id string) bool { return exists(p.store().Path(archiveKey(id, PlanFile))) }
 
+// Succession changes when the root plan may have been archived, and so replaced
+// by another of the same id. Named plans never share an id.
+func (p *Plan) Succession() int64 {
+	if p.ID != RootID {
+		return 0
+	}
+	info, err := os.Stat(p.project.store().Path(archiveType))
+	if err != nil {
+		return 0
+	}
+	return info.ModTime().UnixNano()
+}
+
 // Archived is what Archive did.
 type Archived struct {
 	ID    string   `json:"id"`
