@@ -18,7 +18,7 @@ type lastWrite struct {
 	asking bool
 }
 
-func (q Query) lastWrite(s session) (lastWrite, error) {
+func (q Query) lastWrite(s session, folder string) (lastWrite, error) {
 	var found lastWrite
 	asked, last := 0, 0
 	err := s.records(1, func(position int, record []byte) bool {
@@ -48,6 +48,9 @@ func (q Query) lastWrite(s session) (lastWrite, error) {
 			}
 		}
 		for _, path := range e.written {
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(folder, path)
+			}
 			if id, ok := q.Project.Owner(path); ok {
 				note(id == q.Plan, filepath.Base(path))
 			}

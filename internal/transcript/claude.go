@@ -38,9 +38,9 @@ func (q Query) claudeSessions() []session {
 			path := filepath.Join(dir, file.Name())
 			s := fileSession("claude", path, info, parseClaude)
 			// Different projects can fold to one folder's name, so the record decides.
-			s.belongs = func() bool {
+			s.folder = func() string {
 				type located struct{ Cwd string }
-				return q.isProject(firstOf(path, func(r located) bool { return r.Cwd != "" }).Cwd)
+				return firstOf(path, func(r located) bool { return r.Cwd != "" }).Cwd
 			}
 			sessions = append(sessions, s)
 		}

@@ -59,11 +59,14 @@ func (q Query) codexSessions() []session {
 		}
 		if info, err := file.Info(); err == nil {
 			s := fileSession("codex", path, info, parseCodex)
-			s.belongs = func() bool {
+			s.folder = func() string {
 				meta := firstOf(path, func(r codexRecord) bool { return r.Type == "session_meta" }).Payload
 				var source struct{ Subagent json.RawMessage }
 				_ = json.Unmarshal(meta.Source, &source) // A person's session has a string here.
-				return source.Subagent == nil && q.isProject(meta.Cwd)
+				if source.Subagent != nil {
+					return ""
+				}
+				return meta.Cwd
 			}
 			sessions = append(sessions, s)
 		}

@@ -54,7 +54,7 @@ func (q Query) opencodeSessions(ctx context.Context, path string) (sessions []se
 		}
 		sessions = append(sessions, session{
 			host: "opencode", id: id, modified: time.UnixMilli(created), parse: parseOpenCode,
-			belongs: func() bool { return q.isProject(directory) },
+			folder:  func() string { return directory },
 			records: func(from int, yield func(int, []byte) bool) error { return readParts(ctx, db, id, from, yield) },
 		})
 	}

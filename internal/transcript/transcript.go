@@ -70,8 +70,8 @@ type entry struct {
 type session struct {
 	host, id string
 	modified time.Time
-	// belongs reports whether a person ran it in this project.
-	belongs func() bool
+	// folder returns where a person ran it, or "".
+	folder func() string
 	// records yields its raw records from a position on, numbered from 1, until yield returns false.
 	records func(from int, yield func(position int, record []byte) bool) error
 	parse   func(record []byte) entry
@@ -100,11 +100,15 @@ func Unsynced(ctx context.Context, q Query) (Result, error) {
 		if searched == maxSessions {
 			break
 		}
-		if slices.ContainsFunc(current, s.is) || !s.belongs() {
+		if slices.ContainsFunc(current, s.is) {
+			continue
+		}
+		folder := s.folder()
+		if !q.isProject(folder) {
 			continue
 		}
 		searched++
-		found, err := q.lastWrite(s)
+		found, err := q.lastWrite(s, folder)
 		switch {
 		case err != nil:
 			return Result{}, err

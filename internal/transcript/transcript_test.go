@@ -120,6 +120,13 @@ func TestOnlyThisProjectsEarlierSessionOfThisPlanCounts(t *testing.T) {
 	w.expect("claude", "user: wanted")
 }
 
+func TestARelativePathStartsWhereItsSessionRan(t *testing.T) {
+	w := newWorld(t)
+	w.claude("old", w.project, uses("Bash", `{"command":"echo x >> .planning/a/progress.md"}`), says("wanted"))
+	w.project = filepath.Join(w.project, ".planning", "a")
+	w.expect("claude", "user: wanted")
+}
+
 func TestEmptyResultsAreExplained(t *testing.T) {
 	w := newWorld(t)
 	for _, c := range []struct{ record, want string }{{"", "No earlier session"}, {says("hi"), "no point to catch up from"}, {w.edits("a"), "did nothing after"}} {
