@@ -20,16 +20,25 @@ type lastWrite struct {
 
 func (q Query) lastWrite(s session, folder string) (lastWrite, error) {
 	var found lastWrite
+	type write struct {
+		position   int
+		target, id string
+	}
+	var writes []write
+	failed := map[string]bool{}
 	asked, last := 0, 0
 	err := s.records(1, func(position int, record []byte) bool {
-		// Few records can be a write, and the rest need not be parsed.
-		if last = position; !mayTouchPlan(record) {
+		// Few records can be a write or its failure, and the rest need not be parsed.
+		if last = position; !containsAny(record, plan.FindingsFile, plan.ProgressFile, "_plan", " plan ", `"plan"`, failureClue) {
 			return true
 		}
 		e := s.parse(record)
+		for _, id := range e.failed {
+			failed[id] = true
+		}
 		note := func(ours bool, target string) {
 			if ours {
-				found.position, found.target = position, target
+				writes = append(writes, write{position, target, e.id})
 			} else {
 				found.otherPlan = true
 			}
@@ -57,14 +66,17 @@ func (q Query) lastWrite(s session, folder string) (lastWrite, error) {
 		}
 		return true
 	})
+	for _, w := range writes {
+		if !failed[w.id] {
+			found.position, found.target = w.position, w.target
+		}
+	}
 	found.asking = asked > 0 && asked == last
 	return found, err
 }
 
-func mayTouchPlan(record []byte) bool {
-	return slices.ContainsFunc([]string{plan.FindingsFile, plan.ProgressFile, "_plan", " plan ", `"plan"`}, func(clue string) bool {
-		return bytes.Contains(record, []byte(clue))
-	})
+func containsAny(record []byte, clues ...string) bool {
+	return slices.ContainsFunc(clues, func(clue string) bool { return bytes.Contains(record, []byte(clue)) })
 }
 
 func (q Query) isTarget(command toolcall.PlanCommand) bool {

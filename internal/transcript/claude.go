@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -68,8 +67,10 @@ func foldsFrom(folder, pathSkeleton string) bool {
 }
 
 type claudeBlock struct {
-	Type, Text, Name string
-	Input            json.RawMessage
+	Type, Text, Name, ID string
+	Input                json.RawMessage
+	ToolUseID            string `json:"tool_use_id"`
+	IsError              bool   `json:"is_error"`
 }
 
 // claudeContent is a list of blocks, or a string that stands for one.
@@ -83,9 +84,12 @@ func (c *claudeContent) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &(*c)[0].Text)
 }
 
+// failureClue is in each record of a call that failed, or that the user refused.
+const failureClue = `"is_error":true`
+
 func parseClaude(record []byte) entry {
 	// Most of a record's bytes are tools' results, which are never shown.
-	if bytes.Contains(record, []byte(`"tool_use_id"`)) && !bytes.Contains(record, []byte(`"text"`)) && !bytes.Contains(record, []byte(`"tool_use"`)) {
+	if containsAny(record, `"tool_use_id"`) && !containsAny(record, `"text"`, `"tool_use"`, failureClue) {
 		return entry{}
 	}
 	var r struct {
@@ -113,7 +117,11 @@ func parseClaude(record []byte) entry {
 		case "text":
 			e.say(block.Text)
 		case "tool_use":
-			e.calls = append(e.calls, toolcall.Parse(block.Name, block.Input))
+			e.calls, e.id = append(e.calls, toolcall.Parse(block.Name, block.Input)), block.ID
+		case "tool_result":
+			if block.IsError && block.ToolUseID != "" {
+				e.failed = append(e.failed, block.ToolUseID)
+			}
 		}
 	}
 	return e

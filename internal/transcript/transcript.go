@@ -64,6 +64,9 @@ type entry struct {
 	// written and ran are the files and plan commands that the host reports outside any call.
 	written []string
 	ran     []toolcall.PlanCommand
+	// id names the call, where a later record may list it among those that failed.
+	id     string
+	failed []string
 }
 
 // session is one record of a host's.

@@ -127,6 +127,18 @@ func TestARelativePathStartsWhereItsSessionRan(t *testing.T) {
 	w.expect("claude", "user: wanted")
 }
 
+func TestClaudeCallsThatFailedWroteNothing(t *testing.T) {
+	w := newWorld(t)
+	call := func(id string) string {
+		return strings.Replace(uses("Bash", `{"command":"skillz plan next `+id+`"}`), `"name"`, `"id":"`+id+`","name"`, 1)
+	}
+	result := func(id string, failed bool) string {
+		return fmt.Sprintf(`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":%q,"is_error":%t}]}}`, id, failed)
+	}
+	w.claude("old", w.project, call("a"), result("a", false), says("wanted"), call("b"), result("b", true), result("c", true))
+	w.expect("claude", "user: wanted", "tool Bash: skillz plan next b")
+}
+
 func TestEmptyResultsAreExplained(t *testing.T) {
 	w := newWorld(t)
 	for _, c := range []struct{ record, want string }{{"", "No earlier session"}, {says("hi"), "no point to catch up from"}, {w.edits("a"), "did nothing after"}} {
