@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"skillz/store"
+	indexsync "skillz/sync"
 )
 
 func TestCursorsVisitEveryItemOnce(t *testing.T) {
@@ -42,6 +44,36 @@ func TestNamesFollowTheFiles(t *testing.T) {
 			if got, err := names.under(""); err != nil || !slices.Equal(got, s.Walk("").Files) {
 				t.Fatalf("after %s: got %q, %v", key, got, err)
 			}
+		}
+	}
+}
+
+func TestRankedPagesGiveEveryFileOnce(t *testing.T) {
+	s := &server{store: store.New(t.TempDir())}
+	s.index = indexsync.New(s.store)
+	defer s.index.Close()
+	// The index proposes the shorter text first, and the scorer prefers the words that stand together.
+	texts := []string{"pool x x x leak", "pool leak x x x x", "other", "other", "other"}
+	const copies = 40
+	for i := range copies * len(texts) {
+		if err := os.WriteFile(s.store.Path(store.Key(fmt.Sprint(i))), []byte(texts[i%len(texts)]), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	time.Sleep(2 * store.Tick) // Until its stamp settles, a file is read whatever the index says.
+	for _, limit := range []int{0, 7, 60} {
+		var slugs []string
+		for more := (More{Truncated: true}); more.Truncated; {
+			list, err := s.searchFiles(t.Context(), searchFilesInput{Query: "pool leak", Mode: rankMode, Window: Window{limit, int(more.NextOffset)}})
+			if more = list.More; err != nil {
+				t.Fatal(err)
+			}
+			for _, hit := range list.Hits {
+				slugs = append(slugs, hit.Slug)
+			}
+		}
+		if distinct := slices.Compact(slices.Sorted(slices.Values(slugs))); len(slugs) != 2*copies || len(distinct) != len(slugs) {
+			t.Errorf("limit %d: %d hits of %d files", limit, len(slugs), len(distinct))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"skillz/internal/rank"
 	"skillz/internal/search"
+	"skillz/store"
 	indexsync "skillz/sync"
 )
 
@@ -51,9 +52,9 @@ var errPageFull = errors.New("page full")
 
 func (s *server) searchFiles(ctx context.Context, in searchFilesInput) (hitList, error) {
 	request := search.Request{Query: in.Query, Type: in.Type, IgnoreCase: in.IgnoreCase, Regex: in.Mode == regexMode, Rank: in.Mode == rankMode}
-	found := newPage[fileHit](in.Window, 50)
+	found, run := newPage[fileHit](in.Window, 50), search.Run
 	if request.Rank {
-		found = newPage[fileHit](in.Window, search.RankedLimit)
+		found, run = newPage[fileHit](in.Window, search.RankedLimit), rankInRounds
 	}
 	request.Limit = found.end()
 	if in.Since != "" {
@@ -63,7 +64,7 @@ func (s *server) searchFiles(ctx context.Context, in searchFilesInput) (hitList,
 		}
 	}
 	focus := focusOf(request)
-	_, err := search.Run(ctx, s.index, request, func(hit search.Hit) error {
+	_, err := run(ctx, s.index, request, func(hit search.Hit) error {
 		item := fileHit{Kind: hit.Kind, Type: hit.Key.Type(), Slug: hit.Key.Slug(), Line: hit.Line, Shortened: len(hit.Text) > maxLine}
 		if item.Shortened {
 			item.Text = rank.Excerpt(hit.Text, focus(hit.Text))
@@ -84,6 +85,24 @@ func (s *server) searchFiles(ctx context.Context, in searchFilesInput) (hitList,
 		err = nil
 	}
 	return hitList{s.store.Root(), found.items, found.more}, err
+}
+
+// rankInRounds gives ranked hits in one order, until emit has had enough. A search
+// with a higher limit may find better files, which would shift the pages already given.
+func rankInRounds(ctx context.Context, index *indexsync.Index, request search.Request, emit func(search.Hit) error) (search.Stats, error) {
+	given := map[store.Key]bool{}
+	for request.Limit = search.RankedLimit + 1; ; request.Limit *= 4 {
+		stats, err := search.Run(ctx, index, request, func(hit search.Hit) error {
+			if given[hit.Key] {
+				return nil
+			}
+			given[hit.Key] = true
+			return emit(hit)
+		})
+		if errors.Is(err, errPageFull) || !stats.Cut {
+			return stats, err
+		}
+	}
 }
 
 // focusOf returns a function that says where in a line the request matches.
