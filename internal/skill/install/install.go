@@ -9,6 +9,8 @@ package install
 
 import (
 	"context"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -137,7 +139,7 @@ func (c candidate) decide(path string, force bool) (Action, error) {
 		return "", fault.Hintf(fault.Missf("%s is a folder of other skills; nothing was changed", path), "install this one with --name NEW")
 	}
 	var present string
-	if files, err := tree.Scan(path, ""); err == nil && !exists(filepath.Join(path, ".git")) {
+	if files, err := tree.Scan(path, ""); err == nil && !holdsRepository(path) {
 		present = files.Digest()
 	}
 	old, _ := skill.ReadOrigin(path) // Without a record it is simply another skill.
@@ -157,6 +159,17 @@ func (c candidate) decide(path string, force bool) (Action, error) {
 	}
 	return "", fault.Hintf(fault.Missf("%s is a different skill; nothing was changed", path),
 		"install this one with --name NEW, or replace that one with --force")
+}
+
+// holdsRepository reports a .git at any depth, which is someone's work though no digest covers it.
+func holdsRepository(dir string) (found bool) {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if found = filepath.Base(name) == ".git"; found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }
 
 // pathOf returns where the skill of that name is or would be. An accent is the
