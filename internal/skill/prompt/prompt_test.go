@@ -193,7 +193,7 @@ func TestArgumentsNeverRunAsCode(t *testing.T) {
 			`[ -v $0 ]`, `echo ${a[$0]}`, `echo ${a:$0}`, `a[$0]=1`, `declare $0`, `declare -i x=$0`, `sh -c 'eval $ARGUMENTS'`,
 			`unset $0`, `read $0`, `printf -v $0 x`, `env A=1 $0`, `declare -a x=$0`, `declare -ai x=($0)`,
 			`bash -c -- "echo $0"`, `bash -euo pipefail -c "$0"`, `bash $flags -c "$0"`, `echo $0 | sudo bash`, `echo $0 | sh -s x`,
-			"bash -o pipefail <<EOF\n$0\nEOF",
+			"bash -o pipefail <<EOF\n$0\nEOF", `source <(echo "$0")`, `. <(echo $0)`, `bash -e <(echo $0)`,
 		},
 		shell.PowerShell: {
 			`& $0`, `. "$0"`, `x; & '$0'`, `x && & $0`, `Invoke-Expression "echo $0"`, `'$0' | iex`, `pwsh -Command $0`,

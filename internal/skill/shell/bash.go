@@ -251,7 +251,17 @@ func evaluates(call *syntax.CallExpr, word syntax.Node, direct bool) bool {
 	case "printf", "test", "[":
 		return direct && previous == "-v"
 	}
-	return followsDashC(before)
+	_, isOutput := words[i].Parts[0].(*syntax.ProcSubst)
+	return followsDashC(before) || isOutput && precedesScript(before)
+}
+
+// precedesScript reports whether the word after these names a script to run.
+func precedesScript(before []*syntax.Word) bool {
+	if isShell(before[0]) {
+		_, more := shellOptions(before[1:])
+		return !more
+	}
+	return len(before) == 1 && (before[0].Lit() == "source" || before[0].Lit() == ".")
 }
 
 // unwrapped returns the command that env, sudo and the like would run.
