@@ -77,6 +77,8 @@ var forms = []struct{ name, source, want string }{
 	{"a list from zero", "## Phases\n0. [x] A\n1. [ ] B\n", "0=complete 1=pending"},
 	{"numbers that repeat", "## Phases\n1. [x] A\n1. [ ] B\n", "1=complete 2=pending"},
 	{"numbers of sections", "## 2. Phases\n### 2.1 A\nStatus: done\n", "1=complete"},
+	{"tasks with statuses", "## Phase 1\n### Task 1\nStatus: done\n### Task 2\nStatus: on hold\n## Phase 2\n### A\n- [ ] a\nStatus: done\n### B\nStatus: done\n- [ ] b\n## Phase 3\nStatus: pending\n### A\nStatus: done\n### B\nStatus: done\n", "1=in_progress? 2=complete? 3=pending"},
+	{"a status after the tasks", "## Phase 1\n### 1.1 A\n- [ ] a\n### 1.2 B\n- [ ] b\n- Status: done\n", "1=complete"},
 	{"no phases", "# Notes\nA sentence.\n", ""},
 	{"empty", "", ""},
 }

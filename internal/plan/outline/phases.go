@@ -318,11 +318,17 @@ func (o *Outline) newPhase(first, end int) Phase {
 	return phase
 }
 
-// evidence returns a phase's first status line, and counts its checkboxes and numbered parts.
+// evidence returns a phase's own status line, and counts its checkboxes and parts.
+// A status line under a subheading is the phase's only if no other subheading has one.
 func (o *Outline) evidence(body []line) (stated []mark, parts Counts) {
-	inPart := false
+	var (
+		below, inPart, settled bool
+		lent                   []mark // The first status line of each subheading that is no numbered part.
+		before                 Counts // The parts above the latest subheading.
+	)
 	for _, l := range body {
 		if l.level > 0 {
+			below, settled, before = true, false, parts
 			if _, _, inPart = phaseNumber(l.text); inPart {
 				if m, ok := l.inlineMarker(); ok {
 					parts.add(m.status)
@@ -330,17 +336,27 @@ func (o *Outline) evidence(body []line) (stated []mark, parts Counts) {
 			}
 		}
 		if l.box != noBox {
-			parts.add(l.box.status())
+			if !settled {
+				parts.add(l.box.status())
+			}
 			continue
 		}
-		m, isStatus := l.statusLine()
-		if isStatus && !inPart {
-			if stated == nil {
-				stated = []mark{m}
+		switch m, isStatus := l.statusLine(); {
+		case !isStatus:
+		case below:
+			if !settled {
+				parts, settled = before, true // It wins over the subheading's checkboxes.
+				if !inPart {
+					lent = append(lent, m)
+				}
 			}
-		} else if isStatus {
 			parts.add(m.status)
+		case stated == nil:
+			stated = []mark{m}
 		}
+	}
+	if stated == nil && len(lent) == 1 {
+		stated = lent
 	}
 	return stated, parts
 }
