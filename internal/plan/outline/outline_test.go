@@ -79,6 +79,10 @@ var forms = []struct{ name, source, want string }{
 	{"numbers of sections", "## 2. Phases\n### 2.1 A\nStatus: done\n", "1=complete"},
 	{"tasks with statuses", "## Phase 1\n### Task 1\nStatus: done\n### Task 2\nStatus: on hold\n## Phase 2\n### A\n- [ ] a\nStatus: done\n### B\nStatus: done\n- [ ] b\n## Phase 3\nStatus: pending\n### A\nStatus: done\n### B\nStatus: done\n", "1=in_progress? 2=complete? 3=pending"},
 	{"a status after the tasks", "## Phase 1\n### 1.1 A\n- [ ] a\n### 1.2 B\n- [ ] b\n- Status: done\n", "1=complete"},
+	{"overview with an unreadable status", "## Phases\n|Phase|Status|\n|-|-|\n|Phase 1|done|\n|Phase 2|done|\n|Phase 3|⏳|\n## Phase 1\n- [x] a\n## Phase 2\nStatus: blocked\n", "1=complete? 2=unknown 3=unknown"},
+	{"overview under any heading", "## Progress\n|Phase|Status|\n|-|-|\n|Phase 1|done|\n|Phase 2|pending|\n|Docs|done|\n## Phase 1\n|Part|Status|\n|-|-|\n|Phase 1.1|done|\n", "1=complete 2=pending"},
+	{"two lists and a report", "## Phases\n- [x] Phase 1\n- [x] Phase 2\n## Phase 1 results\n# Second task\n## Phases\n- [ ] Phase 1\n- [ ] Phase 2\n", "1#1=complete 2#1=complete 1#2=pending 2#2=pending"},
+	{"shared numbers under Phases", "## Phases\n### Phase 1\n## More phases\n### Phase 1\nStatus: done\n", "1#1=unknown 1#2=complete"},
 	{"no phases", "# Notes\nA sentence.\n", ""},
 	{"empty", "", ""},
 }

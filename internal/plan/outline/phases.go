@@ -30,11 +30,11 @@ func (o *Outline) findPhases() {
 		headed = o.looselyHeadedPhases()
 	}
 	o.claimLines(headed)
-	if o.Phases = o.sectionPhases(); len(headed) > 0 {
-		o.Phases = merge(o.Phases, headed)
-	}
-	if len(o.Phases) == 0 {
+	if o.Phases = o.sectionPhases(); len(o.Phases) == 0 {
 		o.Phases = withStatus(o.tablePhases(0, len(o.lines)))
+	}
+	if len(headed) > 0 {
+		o.Phases = o.merge(o.Phases, headed)
 	}
 	numberByTitle(o.Phases, o.lines)
 	uses := make(map[string]int, len(o.Phases))
@@ -84,7 +84,7 @@ func (o *Outline) claimLines(phases []Phase) {
 
 // merge completes the phases that have headings from an overview of them. People
 // list all phases first, and write each one out only when they reach it.
-func merge(overview, headed []Phase) []Phase {
+func (o *Outline) merge(overview, headed []Phase) []Phase {
 	if len(overview) == 0 {
 		return headed
 	}
@@ -93,17 +93,21 @@ func merge(overview, headed []Phase) []Phase {
 		index[phase.Number] = i
 	}
 	for _, listed := range overview {
-		if _, _, isPhase := phaseNumber(listed.Title); !isPhase || listed.Status == Unknown {
+		if _, _, isPhase := phaseNumber(listed.Title); !isPhase || listed.silent() || o.lines[listed.first].inPhase {
 			continue
 		}
 		if i, ok := index[listed.Number]; !ok {
-			index[listed.Number], headed = len(headed), append(headed, listed)
-		} else if headed[i].Status == Unknown {
+			headed = append(headed, listed)
+		} else if headed[i].silent() {
 			headed[i] = listed
+			delete(index, listed.Number) // A later list may use the number again.
 		}
 	}
 	return headed
 }
+
+// silent tells a phase that says nothing of its status from one whose status cannot be read.
+func (p Phase) silent() bool { return p.Status == Unknown && p.marks == nil }
 
 // looselyHeadedPhases reads "# Phase 2" and "**Phase 2**". Either could be a
 // title or a remark, so they count only if there are several, all with a status.
@@ -245,6 +249,9 @@ func (o *Outline) tablePhases(from, to int) []Phase {
 	var phases []Phase
 	section := noSection
 	for i := from; i < to; i++ {
+		if o.lines[i].inPhase {
+			continue
+		}
 		if o.lines[i].level > 0 {
 			section = o.lines[i].section
 		}
