@@ -142,11 +142,13 @@ func (o *Outline) firstStatus(phase Phase, status Status) splice {
 	return o.insertAfter(phase.first, "- **Status:** "+string(status))
 }
 
-// SetNext returns the plan with its next step replaced. Comments in that section stay.
+// SetNext returns the plan with its next step replaced. Comments in that section
+// stay, and so does a list of several steps, which the new one goes above.
 func (o *Outline) SetNext(next string) ([]byte, error) {
 	written := Escape(next)
+	step, backlog := cutBacklog(o.field(nextSection))
 	var splices []splice
-	for _, l := range o.field(nextSection) {
+	for _, l := range step {
 		switch {
 		case l.text == "":
 		case splices == nil:
@@ -157,12 +159,26 @@ func (o *Outline) SetNext(next string) ([]byte, error) {
 			splices = append(splices, splice{l.start, l.offset(""), ""})
 		}
 	}
-	if splices == nil {
+	if splices == nil && backlog != nil {
+		_, heading := o.section(nextSection)
+		splices = append(splices, o.insertAfter(heading+len(step), written, ""))
+	} else if splices == nil {
 		splices = append(splices, o.firstNext(written))
 	}
 	return o.apply(func(edited *Outline) bool {
-		return edited.Next == unescape(written) && edited.Counts == o.Counts
+		first, _, _ := strings.Cut(edited.Next, "\n")
+		return first == unescape(written) && edited.Counts == o.Counts
 	}, splices...)
+}
+
+// cutBacklog splits a section where several items or rows begin. The heading
+// cannot tell: 下一步 is both "Next Step" and "Next Steps".
+func cutBacklog(body []line) (step, backlog []line) {
+	isEntry := func(l line) bool { return l.item || l.row }
+	if i := slices.IndexFunc(body, isEntry); i >= 0 && slices.ContainsFunc(body[i+1:], isEntry) {
+		return body[:i], body[i:]
+	}
+	return body, nil
 }
 
 // firstNext fills an empty section, or adds one at the end.
