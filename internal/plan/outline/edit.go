@@ -84,7 +84,7 @@ func (o *Outline) SetStatus(index int, status Status) ([]byte, error) {
 	phase := o.Phases[index]
 	head := o.lines[phase.first]
 	var splices []splice
-	for i, m := range phase.marks {
+	for i, m := range withTitleMarker(phase.marks, head) {
 		word := string(status)
 		switch {
 		case m.prose:
@@ -110,10 +110,21 @@ func (o *Outline) SetStatus(index int, status Status) ([]byte, error) {
 	}, splices...)
 }
 
+// withTitleMarker adds the marker that a status line overrules, lest the two disagree
+// after an edit. The "todo" of "Columns (todo, done)" is left as part of the title.
+func withTitleMarker(marks []mark, head line) []mark {
+	m, ok := head.inlineMarker()
+	if !ok || head.row || marks == nil || !endsTitle(skip(head.text[m.end-head.start:], ")]）］】")) ||
+		slices.ContainsFunc(marks, func(known mark) bool { return known.start == m.start }) {
+		return marks
+	}
+	return append(slices.Clip(marks), m)
+}
+
 // emojiBeside updates the emoji of "✅ done" or "done ✅", which would otherwise contradict the new word.
 func (o *Outline) emojiBeside(m mark, status Status) (splices []splice) {
 	const between = " *_`\ufe0f"
-	before := bytes.TrimRight(o.source[:m.start], between)
+	before := bytes.TrimRight(o.source[:m.start], between+"(（[")
 	_, size := utf8.DecodeLastRune(before)
 	for _, at := range []int{len(before) - size, len(o.source) - len(bytes.TrimLeft(o.source[m.end:], between))} {
 		if r, size := utf8.DecodeRune(o.source[at:]); m.status != Unknown && emojiStatus(r) == m.status {
