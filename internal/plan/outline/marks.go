@@ -137,7 +137,7 @@ func statusValue(l line, value string) mark {
 	status, rest := cutStatus(word)
 	rest, settled := cutQualifier(status, rest)
 	switch {
-	case status != Unknown && !settled, status == Complete && strings.ContainsAny(symbols, "❌✗✘🚫"):
+	case status != Unknown && !settled, status == Complete && strings.ContainsAny(symbols, crosses):
 	case status != Unknown:
 		if !strings.ContainsAny(symbols, "*_`([（") {
 			word = decorated
@@ -159,6 +159,9 @@ func statusValue(l line, value string) mark {
 		prose: len(words) > longestWord || strings.ContainsFunc(words, unicode.IsSpace),
 	}
 }
+
+// crosses deny the word after them.
+const crosses = "❌✗✘🚫"
 
 // emphasis is what may stand around a status without changing it.
 const emphasis = "*_`\"'“”"
@@ -238,6 +241,12 @@ func (l line) inlineMarker() (m mark, ok bool) {
 			// The emoji of "Fix ✅ rendering" is part of the title.
 			if titled = titled || hasTitle(before); !titled || !continuesTitle(word) {
 				m, ok = emojiMark(l, here), true
+			}
+		case unicode.Is(unicode.So, r) && !strings.ContainsRune(crosses, r):
+			// Any other emoji sets a status off from a title, but may also open one: "Phase 5: 🏁 Done".
+			word := skip(rest, "*`\ufe0f")
+			if status, after := cutStatus(word); status != Unknown && endsTitle(after) && hasTitle(before) {
+				return mark{status: status, start: l.offset(word), end: l.offset(after)}, true
 			}
 		}
 	}

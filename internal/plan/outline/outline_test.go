@@ -83,6 +83,7 @@ var forms = []struct{ name, source, want string }{
 	{"overview under any heading", "## Progress\n|Phase|Status|\n|-|-|\n|Phase 1|done|\n|Phase 2|pending|\n|Docs|done|\n## Phase 1\n|Part|Status|\n|-|-|\n|Phase 1.1|done|\n", "1=complete 2=pending"},
 	{"two lists and a report", "## Phases\n- [x] Phase 1\n- [x] Phase 2\n## Phase 1 results\n# Second task\n## Phases\n- [ ] Phase 1\n- [ ] Phase 2\n", "1#1=complete 2#1=complete 1#2=pending 2#2=pending"},
 	{"shared numbers under Phases", "## Phases\n### Phase 1\n## More phases\n### Phase 1\nStatus: done\n", "1#1=unknown 1#2=complete"},
+	{"any emoji before a marker", "## Phase 1: A 🟡 IN PROGRESS\n- [x] a\n## Phase 2: B ⏳ pending\n## Phase 3: C ❌ done\n## Phase 4: 🏁 Done\n", "1=in_progress 2=pending 3=unknown 4=unknown"},
 	{"no phases", "# Notes\nA sentence.\n", ""},
 	{"empty", "", ""},
 }
