@@ -32,10 +32,11 @@ func (o *Outline) Failures() []Failure {
 		case startsTable(body[i:]):
 			errorAt, attemptAt = errorColumn(l.cells()), slices.IndexFunc(l.cells(), isAttemptLabel)
 		case l.row && !l.isDelimiterRow():
-			row := append(l.cells(), make([]line, errorAt+3)...)
+			last := max(errorAt, attemptAt)
+			row := append(l.cells(), make([]line, last+3)...)
 			cells := row[errorAt:]
-			if attemptAt >= 0 && attemptAt < errorAt {
-				cells = []line{cells[0], row[attemptAt], cells[1]}
+			if attemptAt >= 0 {
+				cells = []line{cells[0], row[attemptAt], row[last+1]}
 			}
 			failure.Error = unescapeCell(cells[0].text)
 			attempt, err := strconv.ParseUint(cells[1].text, 10, 16)

@@ -216,10 +216,11 @@ func TestEditsChangeOnlyTheirOwnBytes(t *testing.T) {
 
 func TestFailuresAreReadFromTheirColumn(t *testing.T) {
 	for table, want := range map[string]Failure{
-		"|Error|Attempt|Fix|\n|-|-|-|\n|boom|2|retry|":        {"boom", 2, "retry", 4},
-		"|#|Attempts|Error|Fix|\n|-|-|-|-|\n|1|2|boom|retry|": {"boom", 2, "retry", 4},
-		"|Date|Attempt|Error|\n|-|-|-|\n|May 2|2|boom|":       {"boom", 2, "", 4},
-		"|日期|错误|解决方案|\n|-|-|-|\n|2026-09-04|超时|重试|":           {"超时", 1, "重试", 4},
+		"|Error|Attempt|Fix|\n|-|-|-|\n|boom|2|retry|":           {"boom", 2, "retry", 4},
+		"|#|Attempts|Error|Fix|\n|-|-|-|-|\n|1|2|boom|retry|":    {"boom", 2, "retry", 4},
+		"|Error|Phase|Attempt|Fix|\n|-|-|-|-|\n|boom|4|2|retry|": {"boom", 2, "retry", 4},
+		"|Date|Attempt|Error|\n|-|-|-|\n|May 2|2|boom|":          {"boom", 2, "", 4},
+		"|日期|错误|解决方案|\n|-|-|-|\n|2026-09-04|超时|重试|":              {"超时", 1, "重试", 4},
 	} {
 		source, err := parse(t, "## Errors\n"+table).AddFailure(Failure{Error: "new", Attempt: 1})
 		if got := parse(t, string(source)).Failures(); err != nil || len(got) != 2 || got[0] != want || got[1].Error != "new" {
