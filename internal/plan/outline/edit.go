@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -105,9 +106,15 @@ func (o *Outline) SetStatus(index int, status Status) ([]byte, error) {
 	if len(phase.marks) == 0 {
 		splices = append(splices, o.firstStatus(phase, status))
 	}
-	return o.apply(func(edited *Outline) bool {
-		return len(edited.Phases) == len(o.Phases) && edited.Phases[index].Status == status
+	phases := len(o.Phases)
+	source, err := o.apply(func(edited *Outline) bool {
+		phases = len(edited.Phases)
+		return phases == len(o.Phases) && edited.Phases[index].Status == status
 	}, splices...)
+	if phases != len(o.Phases) {
+		return nil, fmt.Errorf("this status would turn the plan's %d phases into %d; give each real phase a status by hand, such as [pending]", len(o.Phases), phases)
+	}
+	return source, err
 }
 
 // withTitleMarker adds the marker that a status line overrules, lest the two disagree

@@ -235,6 +235,13 @@ func TestAnEditThatAFenceWouldSwallowIsRefused(t *testing.T) {
 	}
 }
 
+func TestAStatusThatWouldDropPhasesIsRefused(t *testing.T) {
+	_, err := parse(t, "## Phases\n- A\n- B\n## Notes on phases\n- C\n").SetStatus(0, Complete)
+	if err == nil || !strings.Contains(err.Error(), "3 phases into 2") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFind(t *testing.T) {
 	o := parse(t, "## Phase 1\n## Phase 2\n")
 	for _, number := range []string{"2", "02", "２", "二", "Phase 2", "第二阶段"} {
