@@ -84,6 +84,9 @@ var forms = []struct{ name, source, want string }{
 	{"two lists and a report", "## Phases\n- [x] Phase 1\n- [x] Phase 2\n## Phase 1 results\n# Second task\n## Phases\n- [ ] Phase 1\n- [ ] Phase 2\n", "1#1=complete 2#1=complete 1#2=pending 2#2=pending"},
 	{"shared numbers under Phases", "## Phases\n### Phase 1\n## More phases\n### Phase 1\nStatus: done\n", "1#1=unknown 1#2=complete"},
 	{"any emoji before a marker", "## Phase 1: A 🟡 IN PROGRESS\n- [x] a\n## Phase 2: B ⏳ pending\n## Phase 3: C ❌ done\n## Phase 4: 🏁 Done\n", "1=in_progress 2=pending 3=unknown 4=unknown"},
+	{"overview of bare numbers", "|阶段|状态|\n|-|-|\n|1|done|\n|3|pending|\n## Phase 1\n- [x] a\n", "1=complete? 3=pending"},
+	{"numbered overview", "|#|Phase|Status|\n|-|-|-|\n|1|A|done|\n|2|B|pending|\n## Phase 1\n", "1=complete 2=pending"},
+	{"numbered tasks are no overview", "|#|Task|Phase|Status|\n|-|-|-|-|\n|2|A|1|done|\n## Phase 1\n- [x] a\n", "1=complete?"},
 	{"no phases", "# Notes\nA sentence.\n", ""},
 	{"empty", "", ""},
 }

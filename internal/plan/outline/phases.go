@@ -21,6 +21,7 @@ type Phase struct {
 
 	first, end int    // Its lines.
 	marks      []mark // What to rewrite to change its status.
+	tabled     bool   // Its number is in a table whose header calls the rows phases.
 }
 
 // findPhases prefers headings, then sections that list phases, then any table of statuses.
@@ -93,7 +94,7 @@ func (o *Outline) merge(overview, headed []Phase) []Phase {
 		index[phase.Number] = i
 	}
 	for _, listed := range overview {
-		if _, _, isPhase := phaseNumber(listed.Title); !isPhase || listed.silent() || o.lines[listed.first].inPhase {
+		if _, _, isPhase := phaseNumber(listed.Title); !isPhase && !listed.tabled || listed.silent() || o.lines[listed.first].inPhase {
 			continue
 		}
 		if i, ok := index[listed.Number]; !ok {
@@ -258,12 +259,21 @@ func (o *Outline) tablePhases(from, to int) []Phase {
 		if section == errorsSection || section == decisionsSection || !startsTable(o.lines[i:to]) {
 			continue
 		}
-		column := slices.IndexFunc(o.lines[i].cells(), func(c line) bool { return isStatusLabel(c.text) })
+		header := o.lines[i].cells()
+		column := slices.IndexFunc(header, func(c line) bool { return isStatusLabel(c.text) })
+		ofPhases := slices.ContainsFunc(header[:min(2, len(header))], isPhaseLabel)
 		for i++; column >= 0 && i+1 < to && o.lines[i+1].row; i++ {
-			phases = append(phases, rowPhase(i+1, o.lines[i+1].cells(), column))
+			phase := rowPhase(i+1, o.lines[i+1].cells(), column)
+			phase.tabled = ofPhases && phase.Number != ""
+			phases = append(phases, phase)
 		}
 	}
 	return phases
+}
+
+func isPhaseLabel(cell line) bool {
+	rest, ok := cutPhaseWord(skip(cell.text, emphasis))
+	return ok && skip(rest, emphasis) == ""
 }
 
 func rowPhase(index int, cells []line, column int) Phase {
@@ -278,7 +288,8 @@ func rowPhase(index int, cells []line, column int) Phase {
 		}
 	}
 	phase.Title = strings.Join(title, ": ")
-	if number, rest := cutNumber(phase.Title); strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, ". ") {
+	bare := strings.Trim(phase.Title, "0123456789") == ""
+	if number, rest := cutNumber(phase.Title); bare || strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, ". ") {
 		phase.Number = number
 	} else if number, _, ok := phaseNumber(phase.Title); ok {
 		phase.Number = number
