@@ -3,8 +3,10 @@ package transcript
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"skillz/internal/secret"
 	"skillz/internal/text"
@@ -19,10 +21,18 @@ const (
 	redactionWindow = 4 << 10
 )
 
+// editorContext matches what an editor puts before a request, which would fill its excerpt.
+var editorContext = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^\s*(?:<ide_.*</ide_\w+>|# .*?\n## My request(?: for Codex)?:)`)
+})
+
 // say adds what was said, unless the host wrote it rather than a person or the model.
 func (e *entry) say(said string) {
-	said = strings.TrimSpace(said)
-	hostTags := []string{"<local-command", "<command-", "<task-notification", "<system-reminder", "<environment_context", "<user_instructions", "# AGENTS.md instructions", "[skillz]"}
+	said = strings.TrimSpace(said[len(editorContext().FindString(said)):])
+	hostTags := []string{
+		"<local-command", "<command-", "<task-notification", "<system-reminder", "[skillz]",
+		"<environment_context", "<user_instructions", "<skill>", "<subagent_notification", "# AGENTS.md instructions",
+	}
 	if len(e.text) < redactionWindow && !slices.ContainsFunc(hostTags, func(tag string) bool { return strings.HasPrefix(said, tag) }) {
 		e.text = strings.TrimSpace(e.text + "\n" + said)
 	}

@@ -197,6 +197,17 @@ func TestClaudeMessagesTypedDuringATurn(t *testing.T) {
 	w.expect("claude", "user: 等等，别删表")
 }
 
+func TestWhatAnEditorAddsGivesWayToTheRequest(t *testing.T) {
+	w := newWorld(t)
+	code := strings.Repeat("code\n", 100)
+	w.claude("old", w.project, w.edits("a"),
+		`{"type":"user","message":{"content":[{"type":"text","text":`+quote("<ide_selection>"+code+"</ide_selection>")+`},{"type":"text","text":"one"}]}}`,
+		says("<ide_opened_file>a.go</ide_opened_file>\ntwo"),
+		says("# Context from my IDE setup:\n\n## Open tabs:\n"+code+"\n## My request for Codex:\nthree"),
+		says("<skill>\n"+code+"</skill>"), says("# Title"))
+	w.expect("claude", "user: one", "user: two", "user: three", "user: # Title")
+}
+
 func TestOpenCode(t *testing.T) {
 	w := newWorld(t)
 	w.env["XDG_DATA_HOME"] = filepath.Join(w.home, "data #1")
