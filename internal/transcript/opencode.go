@@ -35,9 +35,16 @@ func (q Query) opencodeSessions(ctx context.Context, path string) (sessions []se
 		return nil, nil, err
 	}
 	closeDatabase = func() { _ = db.Close() }
+	// Only some versions can tell when a session was last used, or that it is a subagent's.
+	has := func(column string) bool {
+		_, err := db.ExecContext(ctx, `SELECT `+column+` FROM session LIMIT 0`)
+		return err == nil
+	}
 	query := `SELECT id, directory, time_created FROM session`
-	// Only some versions can tell a subagent's session.
-	if _, err := db.ExecContext(ctx, `SELECT parent_id FROM session LIMIT 0`); err == nil {
+	if has("time_updated") {
+		query = `SELECT id, directory, coalesce(time_updated, time_created) FROM session`
+	}
+	if has("parent_id") {
 		query += ` WHERE parent_id IS NULL`
 	}
 	rows, err := db.QueryContext(ctx, query)
@@ -48,12 +55,12 @@ func (q Query) opencodeSessions(ctx context.Context, path string) (sessions []se
 	defer rows.Close()
 	for rows.Next() {
 		var id, directory string
-		var created int64
-		if rows.Scan(&id, &directory, &created) != nil {
+		var used int64
+		if rows.Scan(&id, &directory, &used) != nil {
 			continue
 		}
 		sessions = append(sessions, session{
-			host: "opencode", id: id, modified: time.UnixMilli(created), parse: parseOpenCode,
+			host: "opencode", id: id, modified: time.UnixMilli(used), parse: parseOpenCode,
 			folder:  func() string { return directory },
 			records: func(from int, yield func(int, []byte) bool) error { return readParts(ctx, db, id, from, yield) },
 		})

@@ -221,8 +221,15 @@ func TestOpenCode(t *testing.T) {
 			(4, '3', 4, '{"type":"text","text":"another project"}'), (5, '4', 5, '{"type":"text","text":"the current one"}')`,
 		w.project, `{"type":"tool","tool":"edit","state":{"input":{"filePath":`+w.planFile("a")+`}}}`)
 	w.check(err)
-	w.check(db.Close())
+	defer db.Close()
 	w.expect("opencode", "message: first", "message: second")
+
+	// The oldest session is resumed after a newer one has written too.
+	_, err = db.Exec(`ALTER TABLE session ADD time_updated; UPDATE session SET time_updated = iif(id = '1', 35, 10 * time_created);
+		INSERT INTO part SELECT 6, '2', 6, data FROM part WHERE id = 1 UNION SELECT 7, '1', 7, data FROM part WHERE id = 1;
+		INSERT INTO part VALUES (8, '1', 8, '{"type":"text","text":"resumed"}')`)
+	w.check(err)
+	w.expect("opencode", "message: resumed")
 }
 
 func TestALongRecordIsStreamed(t *testing.T) {
