@@ -75,6 +75,8 @@ func Parse(name string, arguments json.RawMessage) Call {
 		call.Paths = []string{path}
 	}
 	switch {
+	case call.Kind == Edit && string(in.Command) == `"view"`: // Copilot's editor also reads.
+		call.Kind = LookUp
 	case call.Kind == Edit:
 		call.Paths = append(call.Paths, patchedFiles(cmp.Or(in.Patch, in.script(), in.Input))...)
 	case call.Kind == Shell:
@@ -107,8 +109,8 @@ func (in input) script() string {
 	if json.Unmarshal(in.Command, &script) == nil || json.Unmarshal(in.Command, &words) != nil {
 		return script
 	}
-	if len(words) == 3 && strings.HasPrefix(words[1], "-") {
-		return words[2]
+	if n := len(words); n >= 3 && slices.Contains([]string{"-c", "-lc", "-command", "/c"}, strings.ToLower(words[n-2])) {
+		return words[n-1]
 	}
 	return strings.Join(words, " ")
 }

@@ -21,6 +21,8 @@ func TestParse(t *testing.T) {
 		{"Bash", shell("cat >> progress.md <<EOF\nskillz plan use a\nEOF"), "[progress.md] []"},
 		{"Bash", shell("skillz plan " + strings.Repeat("$(", maxScriptSize/2-10)), "[] []"},
 		{"shell", `{"command":["bash","-lc","skillz plan use a"]}`, "[] [{use a false }]"},
+		{"shell", `{"command":["pwsh.exe","-NoProfile","-Command","skillz plan use a"]}`, "[] [{use a false }]"},
+		{"shell", `{"command":["grep","-r","skillz plan use a"]}`, "[] []"},
 		{"apply_patch", `"*** Update File: a.md\n+*** Add File: b\n*** Add File: c"`, "[a.md c] []"},
 		{"mcp__skillz__update_plan", `{"plan":"a","action":"next"}`, "[] [{next a false }]"},
 		{"skillz_start_plan", `{"name":"A"}`, "[] [{init  true A}]"},
@@ -30,6 +32,14 @@ func TestParse(t *testing.T) {
 		call := Parse(c.tool, []byte(c.arguments))
 		if got := fmt.Sprint(call.Paths, call.Plans); got != c.want {
 			t.Errorf("%.80s: got %s, want %s", c.arguments, got, c.want)
+		}
+	}
+}
+
+func TestAnEditorsViewIsALookUp(t *testing.T) {
+	for command, want := range map[string]Kind{"view": LookUp, "str_replace": Edit} {
+		if got := Parse("str_replace_editor", []byte(`{"command":"`+command+`","path":"a"}`)).Kind; got != want {
+			t.Errorf("%s: got %d, want %d", command, got, want)
 		}
 	}
 }
