@@ -3,21 +3,38 @@ package toolcall
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxScriptSize bounds the parser's recursion, too.
-const maxScriptSize = 256 << 10
+const (
+	// maxScriptSize bounds the parser's recursion, too.
+	maxScriptSize = 256 << 10
+	// maxDirSize keeps a long run of cd from costing its square.
+	maxDirSize = 4 << 10
+)
 
-// readScript finds the plan commands in a script, and the files that it redirects to.
-func readScript(script string) (commands []PlanCommand, written []string) {
+// readScript finds the plan commands in a script, and the files that it writes to.
+// The script starts in dir, or with "" in the agent's folder.
+func readScript(script, dir string) (commands []PlanCommand, written []string) {
 	if len(script) > maxScriptSize || !strings.Contains(script, "plan") && !strings.Contains(script, ".md") {
 		return nil, nil
 	}
 	exported := ""
+	write := func(paths ...string) {
+		for _, path := range paths {
+			// A host may report its folder as it is after the script, with a relative cd already made.
+			if !filepath.IsAbs(dir) {
+				written = append(written, path)
+			}
+			if dir != "" && len(dir) <= maxDirSize {
+				written = append(written, within(dir, path))
+			}
+		}
+	}
 	parse(script, func(node syntax.Node) {
 		switch node := node.(type) {
 		case *syntax.DeclClause:
@@ -26,16 +43,32 @@ func readScript(script string) (commands []PlanCommand, written []string) {
 			}
 		case *syntax.Redirect:
 			if node.Op == syntax.RdrOut || node.Op == syntax.AppOut {
-				written = append(written, literal(node.Word))
+				write(literal(node.Word))
 			}
 		case *syntax.CallExpr:
 			if command, ok := planCommand(node); ok {
 				command.ID = cmp.Or(command.ID, exported)
 				commands = append(commands, command)
 			}
+			switch words := literals(node.Args); {
+			case len(words) < 2:
+			case words[0] == "cd" && len(dir) <= maxDirSize:
+				dir = within(dir, words[1])
+			case words[0] == "tee", words[0] == "sed" && slices.ContainsFunc(words, isInPlaceFlag):
+				write(words[1:]...)
+			}
 		}
 	})
 	return commands, written
+}
+
+func isInPlaceFlag(word string) bool { return strings.HasPrefix(word, "-i") }
+
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }
 
 // Commands returns the words of each simple command in a script.

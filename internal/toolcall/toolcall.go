@@ -25,7 +25,7 @@ const (
 type Call struct {
 	Name string
 	Kind Kind
-	// Paths are the files that it edited, redirected output to, or read.
+	// Paths are the files that it edited, wrote to from a shell, or read.
 	Paths   []string
 	Command string
 	// Plans are the uses of 'skillz plan' in it, on the command line or through MCP.
@@ -54,6 +54,7 @@ type input struct {
 	AbsolutePath string          `json:"absolute_path"`
 	Command      json.RawMessage `json:"command"`
 	Cmd          string          `json:"cmd"`
+	Workdir      string          `json:"workdir"`
 	Patch        string          `json:"patchText"`
 	Input        string          `json:"input"`
 	Plan         string          `json:"plan"`
@@ -81,7 +82,7 @@ func Parse(name string, arguments json.RawMessage) Call {
 		call.Paths = append(call.Paths, patchedFiles(cmp.Or(in.Patch, in.script(), in.Input))...)
 	case call.Kind == Shell:
 		call.Command = in.script()
-		call.Plans, call.Paths = readScript(call.Command)
+		call.Plans, call.Paths = readScript(call.Command, in.Workdir)
 	case strings.HasSuffix(name, "start_plan"): // Each host puts its own prefix before an MCP tool's name.
 		call.Plans = []PlanCommand{{Verb: "init", Named: in.Name != "", Name: in.Name}}
 	case strings.HasSuffix(name, "update_plan") && in.Action != "":

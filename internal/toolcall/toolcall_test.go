@@ -2,6 +2,7 @@ package toolcall
 
 import (
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,6 +20,7 @@ func TestParse(t *testing.T) {
 		{"powershell", shell(`& 'C:\bin\skillz.exe' plan use a`), "[] [{use a false }]"},
 		{"Bash", shell("echo skillz plan use a # skillz plan use b\nskillz plan init --help"), "[] []"},
 		{"Bash", shell("cat >> progress.md <<EOF\nskillz plan use a\nEOF"), "[progress.md] []"},
+		{"Bash", shell("cd a && date > progress.md"), "[progress.md " + filepath.Join("a", "progress.md") + "] []"},
 		{"Bash", shell("skillz plan " + strings.Repeat("$(", maxScriptSize/2-10)), "[] []"},
 		{"shell", `{"command":["bash","-lc","skillz plan use a"]}`, "[] [{use a false }]"},
 		{"shell", `{"command":["pwsh.exe","-NoProfile","-Command","skillz plan use a"]}`, "[] [{use a false }]"},

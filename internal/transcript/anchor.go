@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -58,7 +59,7 @@ func (q Query) lastWrite(s session, folder string) (lastWrite, error) {
 		}
 		for _, path := range e.written {
 			if !filepath.IsAbs(path) {
-				path = filepath.Join(folder, path)
+				path = filepath.Join(cmp.Or(e.dir, folder), path)
 			}
 			if id, ok := q.Project.Owner(path); ok {
 				note(id == q.Plan, filepath.Base(path))

@@ -93,7 +93,7 @@ func parseClaude(record []byte) entry {
 		return entry{}
 	}
 	var r struct {
-		Type                                  string
+		Type, Cwd                             string
 		IsMeta, IsSidechain, IsCompactSummary bool
 		Message                               struct{ Content claudeContent }
 		Attachment                            struct {
@@ -111,7 +111,7 @@ func parseClaude(record []byte) entry {
 	if r.Type != "user" && r.Type != "assistant" {
 		return entry{}
 	}
-	e := entry{role: r.Type}
+	e := entry{role: r.Type, dir: r.Cwd}
 	for _, block := range r.Message.Content {
 		switch block.Type {
 		case "text":

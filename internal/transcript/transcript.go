@@ -64,6 +64,8 @@ type entry struct {
 	// written and ran are the files and plan commands that the host reports outside any call.
 	written []string
 	ran     []toolcall.PlanCommand
+	// dir is where its shell stood, if the record says.
+	dir string
 	// id names the call, where a later record may list it among those that failed.
 	id     string
 	failed []string

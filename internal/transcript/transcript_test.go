@@ -127,6 +127,23 @@ func TestARelativePathStartsWhereItsSessionRan(t *testing.T) {
 	w.expect("claude", "user: wanted")
 }
 
+func TestWritesThroughAShell(t *testing.T) {
+	w := newWorld(t)
+	dir := filepath.ToSlash(filepath.Join(w.project, ".planning", "a"))
+	runs := func(script string) string { return uses("Bash", `{"command":`+quote(script)+`}`) }
+	for _, write := range []string{
+		runs("cd '" + dir + "' && echo x >> progress.md"),
+		runs("cd .planning; cd a; echo x | tee -a progress.md"),
+		runs("sed -i.bak s/a/b/ .planning/a/task_plan.md"),
+		uses("exec_command", `{"cmd":"echo x >> progress.md","workdir":`+quote(dir)+`}`),
+		`{"cwd":` + quote(dir) + "," + runs("echo x >> progress.md")[1:],
+	} {
+		const read = "sed -n 1p .planning/a/task_plan.md"
+		w.claude("old", w.project, write, runs(read))
+		w.expect("claude", "tool Bash: "+read)
+	}
+}
+
 func TestClaudeCallsThatFailedWroteNothing(t *testing.T) {
 	w := newWorld(t)
 	call := func(id string) string {
