@@ -9,7 +9,6 @@ import (
 	"io"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"skillz/internal/fault"
 	"skillz/internal/text"
@@ -90,9 +89,6 @@ func (s *server) getFile(_ context.Context, in getFileInput) (fileText, error) {
 	out.Content, out.More = clip(string(data), offset)
 	if strings.Contains(out.Content, "\x00") {
 		return fileText{}, fault.Usagef("%s is binary; read the resource %s", key, storeURI(key))
-	}
-	if !utf8.ValidString(out.Content) {
-		out.Note = strings.TrimSpace(out.Note + " Bytes that are not UTF-8 were replaced, so do not save this text back.")
 	}
 	if offset == 0 && err == nil {
 		_, err = io.Copy(hash, file)

@@ -78,6 +78,14 @@ func TestRankedPagesGiveEveryFileOnce(t *testing.T) {
 	}
 }
 
+func TestTextThatIsNotUTF8IsNoted(t *testing.T) {
+	for text, want := range map[string]bool{"\xc4\xe3\xba\xc3": true, strings.Repeat("好", MaxResult): false} {
+		if _, more, _ := clipFrom(text, 0); strings.Contains(more.Note, "not UTF-8") != want {
+			t.Errorf("%.4q: the note is %q", text, more.Note)
+		}
+	}
+}
+
 func TestOversizedMessageIsSkipped(t *testing.T) {
 	var out bytes.Buffer
 	in := io.MultiReader(bytes.NewReader(make([]byte, MaxMessage+1)), strings.NewReader("\n"+`{"jsonrpc":"2.0","method":"next"}`))

@@ -151,14 +151,18 @@ func (p *page[Item]) add(item Item) bool {
 // clip returns up to MaxResult bytes from the start of text, which lies at
 // offset in something longer. It ends on a whole line if it can.
 func clip(text string, offset int64) (string, More) {
-	if len(text) <= MaxResult {
-		return text, More{}
+	var more More
+	if len(text) > MaxResult {
+		end := strings.LastIndexByte(text[:MaxResult], '\n') + 1
+		if end < MaxResult/2 {
+			end = runeStart(text, MaxResult)
+		}
+		text, more = text[:end], moreFrom(offset+int64(end))
 	}
-	end := strings.LastIndexByte(text[:MaxResult], '\n') + 1
-	if end < MaxResult/2 {
-		end = runeStart(text, MaxResult)
+	if !utf8.ValidString(text) {
+		more.Note = strings.TrimSpace(more.Note + " Bytes that are not UTF-8 were replaced, so do not save this text back.")
 	}
-	return text[:end], moreFrom(offset + int64(end))
+	return text, more
 }
 
 // clipFrom is clip for a text that is all at hand.
