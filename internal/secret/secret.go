@@ -42,7 +42,7 @@ var secrets = sync.OnceValue(func() []*regexp.Regexp {
 		`(?i)((?:token|secret|password|api[ _-]?key)[ \t]+(?:to )?)(?:[!-~]{5,}\d[!-~]*|[!-~]*\d[!-~]{5,})`,
 		`(\bredis-cli` + flags + `-a |\bsqlcmd` + flags + `-P ?)` + value,
 		`((?:^|\s)(?:-[a-zA-Z]*u |-u|--user[ =]?)=?["']?[^\s:]+:)\S+`,
-		`(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login)` + flags + `-p ?)` + value,
+		`(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|docker login|login(?: \S+)? --?\w+)` + flags + `-p ?)` + value,
 		`(\becho (?:-\w+ )?)` + value + `(\s*\|.*(?:sudo -S|passw))`,
 		// After the others, because what it hides may be the next label.
 		`(?i)((?:` + label + `(?:,|:? \S+ =)\s*|` + name + `[ (]|identified (?:with \w+ )?by ))` + quoted,

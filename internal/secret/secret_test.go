@@ -38,7 +38,7 @@ func TestRedact(t *testing.T) {
 		}
 	}
 	for _, harmless := range []string{
-		"fix the token parser", "see internal/transcript/transcript_test.go:12", "https://example.com:8080/a", "密码校验有问题", "mkdir -p out",
+		"fix the token parser", "see internal/transcript/transcript_test.go:12", "https://example.com:8080/a", "密码校验有问题", "cd login && mkdir -p out",
 		"hash the password with sha256, in auth/oauth2.go:12", "the token expires on 2027-01-05", "the key change is commit 1a2b3c4d",
 	} {
 		if got := Redact(harmless); got != harmless {
