@@ -55,7 +55,7 @@ func readScript(script, dir string) (commands []PlanCommand, written []string) {
 			case words[0] == "cd" && len(dir) <= maxDirSize:
 				dir = within(dir, words[1])
 			case words[0] == "tee", words[0] == "sed" && slices.ContainsFunc(words, isInPlaceFlag):
-				write(words[1:]...)
+				write(slices.DeleteFunc(words, func(word string) bool { return path.Ext(word) != ".md" })...)
 			}
 		}
 	})

@@ -20,6 +20,7 @@ func TestParse(t *testing.T) {
 		{"powershell", shell(`& 'C:\bin\skillz.exe' plan use a`), "[] [{use a false }]"},
 		{"Bash", shell("echo skillz plan use a # skillz plan use b\nskillz plan init --help"), "[] []"},
 		{"Bash", shell("cat >> progress.md <<EOF\nskillz plan use a\nEOF"), "[progress.md] []"},
+		{"Bash", shell("sed -i s/a/b/ task_plan.md"), "[task_plan.md] []"},
 		{"Bash", shell("cd a && date > progress.md"), "[progress.md " + filepath.Join("a", "progress.md") + "] []"},
 		{"Bash", shell("skillz plan " + strings.Repeat("$(", maxScriptSize/2-10)), "[] []"},
 		{"shell", `{"command":["bash","-lc","skillz plan use a"]}`, "[] [{use a false }]"},
