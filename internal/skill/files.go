@@ -61,5 +61,5 @@ func (l *Library) SharedFiles(s *Skill) (tree.Tree, error) {
 func holdsKeys(name string) bool {
 	name = strings.ToLower(filepath.Base(name))
 	isExample := slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name))
-	return !isExample && (strings.HasSuffix(name, ".env") || strings.HasPrefix(name, ".env."))
+	return !isExample && (strings.HasSuffix(name, ".env") || strings.HasPrefix(name, ".env.") || name == ".envrc")
 }

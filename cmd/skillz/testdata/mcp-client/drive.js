@@ -34,6 +34,7 @@ addSkill(PROJECT, 'review', 'name: review\ndescription: Review a change\nversion
 write(inProject('.hcode/skills/review/refs/风格 guide.md'), '\ufeffUse tabs.\r\n');
 write(inProject('.hcode/skills/review/logo.bin'), Buffer.from([0, 255, 1]));
 write(inProject('.hcode/skills/review/.env'), 'API_KEY=secret');
+write(inProject('.hcode/skills/review/.envrc'), 'export API_KEY=secret');
 write(inProject('.hcode/skills/review/.env.example'), 'API_KEY=');
 addSkill(PROJECT, '周报', 'name: weekly\ndescription: 整理本周的工作', '写周报。');
 addSkill(PROJECT, 'deploy', 'name: deploy\ndescription: Deploy\ndisable-model-invocation: true', 'Deploy $ARGUMENTS.');
@@ -174,7 +175,7 @@ assert.equal(review.content, 'Review a b.go.');
 assert.equal((await call('load_skill', { name: 'review', file: review.files.at(-1) })).content, 'Use tabs.\r\n');
 assert.equal((await call('load_skill', { name: 'review', file: `${review.dir}/.env.example` })).content, 'API_KEY=');
 await fails('load_skill', { name: 'review', file: '../deploy/SKILL.md' }, /has no file/);
-await fails('load_skill', { name: 'review', file: '.env' }, /has no file/);
+for (const file of ['.env', '.envrc']) await fails('load_skill', { name: 'review', file }, /has no file/);
 await fails('load_skill', { name: 'leaky', file: 'key' }, /leads out/);
 await fails('load_skill', { name: 'deploy' }, /disable-model-invocation/);
 addSkill(PROJECT, 'fresh', 'description: Fresh', 'Fresh.');
