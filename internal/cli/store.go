@@ -167,8 +167,13 @@ func (a *app) getCommand() *cobra.Command {
 			return err
 		}
 		defer file.Close()
-		// Hiding the file's type keeps the kernel from lending its pages to a pipe, where an edit would show.
-		return lines.Copy(a.Stdout, struct{ io.Reader }{file})
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		// Output that is appended to this very file would never let it end. Hiding the file's
+		// type also keeps the kernel from lending its pages to a pipe, where an edit would show.
+		return lines.Copy(a.Stdout, io.NewSectionReader(file, 0, info.Size()))
 	})
 	return cmd
 }
