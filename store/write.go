@@ -159,10 +159,17 @@ func (s *Store) Move(from, to Key, force bool) error {
 	}
 	_ = dir.Close()
 	return s.describe("move", from, s.locked([]Key{from, to}, func(root *os.Root) error {
-		if existing, err := root.Lstat(string(to)); err == nil && !force {
-			// Where names ignore case, a change of case finds the file itself.
-			moved, err := root.Lstat(string(from))
-			if err != nil || !os.SameFile(moved, existing) || !strings.EqualFold(string(from), string(to)) {
+		if existing, err := root.Lstat(string(to)); err == nil {
+			moved, err := root.Stat(string(from))
+			switch same := err == nil && os.SameFile(moved, existing); {
+			case from == to, same && strings.EqualFold(string(from), string(to)):
+				// Where names ignore case, a change of case finds the file itself.
+			case same:
+				// A rename would put a link in place of its own target, or leave both hard links.
+				return fault.Missf("%s and %s are the same file", s.Path(from), s.Path(to))
+			case existing.IsDir():
+				return fault.Missf("%s: already exists, and is a folder", s.Path(to))
+			case !force:
 				return fault.Missf("%s: already exists; --force replaces it", s.Path(to))
 			}
 		}
