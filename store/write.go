@@ -241,7 +241,9 @@ func (s *Store) openType(name string, create bool) (*os.Root, error) {
 }
 
 func (s *Store) createRoot() error {
-	if err := os.MkdirAll(s.root, 0o777); err != nil {
+	if err := os.MkdirAll(s.root, 0o777); errors.Is(err, fs.ErrExist) {
+		return errors.New("the store's path has a link that leads nowhere")
+	} else if err != nil {
 		return err
 	}
 	parent, err := os.OpenRoot(filepath.Dir(filepath.Clean(s.root)))
