@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"regexp"
 	"strings"
 
 	"modernc.org/sqlite"
@@ -13,7 +14,7 @@ import (
 )
 
 // Query runs a user's SQL on a connection that can write neither this database nor any other.
-// First, check may refuse the snapshot that it will see.
+// First, check may refuse the snapshot that it will see. Read gets the rows of each statement in turn.
 func (d *DB) Query(ctx context.Context, check func(*Tx) error, query string, read func(*sql.Rows) error) error {
 	if d.path != "" {
 		var err error
@@ -33,16 +34,31 @@ func (d *DB) Query(ctx context.Context, check func(*Tx) error, query string, rea
 		if err := check(tx); err != nil {
 			return err
 		}
-		rows, err := tx.conn.QueryContext(ctx, query)
-		if err != nil {
-			return blame(err)
+		for _, statement := range statements(query) {
+			if err := tx.runForUser(statement, read); err != nil {
+				return err
+			}
 		}
-		defer rows.Close()
-		if err := read(rows); err != nil {
-			return err
-		}
-		return blame(rows.Err())
+		return nil
 	})
+}
+
+// statements cuts SQL at each semicolon outside quotes and comments.
+// Given several statements at once, the driver drops the rows of all but one.
+func statements(query string) []string {
+	return regexp.MustCompile(`(?s)(?:'[^']*'?|"[^"]*"?|\x60[^\x60]*\x60?|\[[^\]]*\]?|--[^\n]*|/\*.*?(?:\*/|$)|[^;])+`).FindAllString(query, -1)
+}
+
+func (t *Tx) runForUser(statement string, read func(*sql.Rows) error) error {
+	rows, err := t.conn.QueryContext(t.ctx, statement)
+	if err != nil {
+		return blame(err)
+	}
+	defer rows.Close()
+	if err := read(rows); err != nil {
+		return err
+	}
+	return blame(rows.Err())
 }
 
 // blame tells a mistake in the user's query from a failure of the database.
