@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -65,13 +66,18 @@ func (t *Tx) runForUser(statement string, read func(*sql.Rows) error) error {
 func blame(err error) error {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
+		// The driver has no type for a parameter without a value.
+		if err != nil && strings.HasPrefix(err.Error(), "missing ") {
+			return fault.Usagef("bad query: it takes no parameters; write the values into it")
+		}
 		return err
 	}
 	switch code := failure.Code() & 0xff; {
 	case code == sqlite3.SQLITE_READONLY, strings.Contains(failure.Error(), "too many attached"):
 		return fault.Usagef("bad query: it may only read the index; to change a file, use 'skillz save'")
-	case code == sqlite3.SQLITE_ERROR:
-		return fault.Usagef("bad query: %s", strings.TrimSuffix(strings.TrimPrefix(failure.Error(), "SQL logic error: "), " (1)"))
+	case code == sqlite3.SQLITE_ERROR, code == sqlite3.SQLITE_MISMATCH, code == sqlite3.SQLITE_TOOBIG:
+		reason := strings.TrimSuffix(failure.Error(), fmt.Sprintf(" (%d)", failure.Code()))
+		return fault.Usagef("bad query: %s", strings.TrimPrefix(reason, "SQL logic error: "))
 	}
 	return err
 }
