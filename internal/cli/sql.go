@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -81,9 +82,13 @@ func cellText(value any) string {
 		return ""
 	case []byte:
 		return hex.EncodeToString(value)
-	default:
-		return fmt.Sprint(value)
+	case float64:
+		// Sprint would give a sum or a mean an exponent from a million on.
+		if size := math.Abs(value); size >= 1 && size < 1e21 {
+			return strconv.FormatFloat(value, 'f', -1, 64)
+		}
 	}
+	return fmt.Sprint(value)
 }
 
 // writeObjects writes each row as an object whose fields keep the columns' order.
@@ -148,7 +153,12 @@ func inert(text string) string {
 // writeTable aligns columns by their first rows, so that a long result still streams.
 func writeTable(out *printer, columns []string, rows *sql.Rows) error {
 	const measuredRows, widestColumn = 200, 60
-	widths, held := make([]int, len(columns)), [][]string{columns}
+	oneLine := strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`)
+	header := make([]string, len(columns))
+	for i, column := range columns {
+		header[i] = oneLine.Replace(column)
+	}
+	widths, held := make([]int, len(columns)), [][]string{header}
 	flush := func() (err error) {
 		for _, row := range held {
 			for i, cell := range row {
@@ -165,7 +175,6 @@ func writeTable(out *printer, columns []string, rows *sql.Rows) error {
 		held = held[:0]
 		return err
 	}
-	oneLine := strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`)
 	err := eachRow(rows, len(columns), func(values []any) error {
 		row := make([]string, len(values))
 		for i, value := range values {
