@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/jmoiron/sqlx"
@@ -39,7 +39,7 @@ type DB struct {
 
 // Open opens the database in folder, or returns ErrMissing.
 func Open(folder string) (*DB, error) {
-	path := filepath.Join(folder, FileName)
+	path := join(folder, FileName)
 	if _, err := expect(folder, fs.ModeDir); err != nil {
 		return nil, err
 	}
@@ -49,6 +49,9 @@ func Open(folder string) (*DB, error) {
 	}
 	return open(path, "rw", file)
 }
+
+// join does not clean the path: after a link, ".." is not the folder that is written before it.
+func join(folder, name string) string { return folder + string(filepath.Separator) + name }
 
 // expect refuses a link, which could lead outside the store, or a pipe, which would hang.
 func expect(path string, kind fs.FileMode) (fs.FileInfo, error) {
@@ -92,12 +95,7 @@ func open(path, mode string, file fs.FileInfo) (*DB, error) {
 }
 
 func newPool(path, mode string) (*sqlx.DB, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	path = strings.NewReplacer("%", "%25", "?", "%3f", "#", "%23").Replace(filepath.ToSlash(path))
-	pool, err := sqlx.Open("sqlite", "file:"+path+"?mode="+mode+"&_busy_timeout="+busyWait+
+	pool, err := sqlx.Open("sqlite", "file:"+url.PathEscape(path)+"?mode="+mode+"&_busy_timeout="+busyWait+
 		"&_synchronous=NORMAL&_pragma=journal_size_limit(1048576)")
 	if err == nil {
 		pool.SetMaxIdleConns(0) // DB keeps those.

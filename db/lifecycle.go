@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"modernc.org/sqlite"
@@ -29,7 +28,7 @@ func initialize(folder string, sharedDisk bool) error {
 			return err
 		}
 		_ = dir.Chmod(".", 0o700) // The index holds every file's text. Some disks have no modes.
-		pool, err := newPool(filepath.Join(folder, draft), "rwc")
+		pool, err := newPool(join(folder, draft), "rwc")
 		if err != nil {
 			return err
 		}
@@ -123,7 +122,7 @@ func (d *DB) Checkpoint(ctx context.Context, patience time.Duration) error {
 // Size returns the bytes that the database in folder takes, with its log.
 func Size(folder string) (size int64) {
 	for _, suffix := range []string{"", "-wal"} {
-		if info, err := os.Lstat(filepath.Join(folder, FileName+suffix)); err == nil {
+		if info, err := os.Lstat(join(folder, FileName+suffix)); err == nil {
 			size += info.Size()
 		}
 	}

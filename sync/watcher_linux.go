@@ -55,9 +55,12 @@ type watcher struct {
 }
 
 func newWatcher(x *Index, notifier *fsnotify.Watcher, ready func(int)) *watcher {
-	root, _ := filepath.Abs(x.Store.Root())
-	if resolved, err := filepath.EvalSymlinks(x.Store.Root()); err == nil {
-		root, _ = filepath.Abs(resolved)
+	root := x.Store.Root()
+	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(root) {
+		root = here + "/" + root // Not cleaned, since a link may come before a "..".
+	}
+	if resolved, err := filepath.EvalSymlinks(root); err == nil {
+		root = resolved
 	}
 	return &watcher{
 		index: x, notifier: notifier, files: newFileGuard(x.Store), ready: ready,
