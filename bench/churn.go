@@ -6,12 +6,15 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 )
 
 // churn overwrites files through skillz, and then compares the worn index with a fresh one.
 func (s *storeBench) churn(overwrites int) {
 	random := rand.New(rand.NewPCG(1, 2))
+	var times []time.Duration
 	for done := 0; done < overwrites && s.err == nil; done++ {
 		path := s.files[random.IntN(len(s.files))]
 		content, err := os.ReadFile(path)
@@ -19,7 +22,11 @@ func (s *storeBench) churn(overwrites int) {
 		fileType, slug, _ := strings.Cut(filepath.ToSlash(path[len(s.root)+1:]), "/")
 		save := s.sk("save", fileType, slug)
 		save.stdin = fmt.Sprintf("%s\nedit %d\n", content, done)
-		s.run(save, io.Discard)
+		times = append(times, s.timer(save)())
+	}
+	if slices.Sort(times); len(times) > 0 { // A median hides the save that pays for a merge.
+		fmt.Printf("of %d overwrites, the middle one takes %v and the slowest %v\n", len(times),
+			times[len(times)/2].Round(100*time.Microsecond), times[len(times)-1].Round(time.Millisecond))
 	}
 	// Searches settle the stamps of files just saved, a few at a time.
 	for range overwrites / 100 {

@@ -24,5 +24,5 @@ func (w *Writer) recut() error {
 		return w.err
 	})
 	w.exec("UPDATE state SET gramless = NULL")
-	return cmp.Or(err, w.err)
+	return cmp.Or(err, w.Shelve())
 }

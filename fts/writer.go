@@ -1,7 +1,6 @@
 package fts
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -162,40 +161,4 @@ func (w *Writer) deleteRow(id int64, key store.Key) {
 	w.queueGrams(gramsWrite{sql.NullString{String: "delete", Valid: true}, id, d.grams})
 	w.exec("INSERT INTO files_fts (files_fts, rowid, slug, title, body, title_words, body_words) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
 		id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])
-}
-
-// Waste is the deleted text whose postings still take room, as a share of the indexed text.
-func (s *Snapshot) Waste() float64 {
-	const floor = 64 << 10 // Less than this is not worth a merge.
-	return float64(s.churn) / float64(s.Bytes+floor)
-}
-
-// Compact merges each table's postings into one segment, without the deleted ones.
-func (w *Writer) Compact() error {
-	w.churn = 0
-	w.flushGrams()
-	w.exec("INSERT INTO grams (grams) VALUES ('optimize')")
-	w.exec("INSERT INTO files_fts (files_fts) VALUES ('optimize')")
-	return w.err
-}
-
-// Tidy merges some of the segments that writes leave, each of which slows a query.
-// The content stays as it is, and so does the version.
-func Tidy(ctx context.Context, database *db.DB) (more bool, err error) {
-	err = database.Write(ctx, 0, func(tx *db.Tx) error {
-		if snapshot, err := snapshotOf(tx); err != nil || snapshot.gramless {
-			return cmp.Or(err, db.ErrOutdated)
-		}
-		var before int64
-		if err := tx.Get(&before, "SELECT total_changes()"); err != nil {
-			return err
-		}
-		if err := tx.Exec(`INSERT INTO grams (grams, rank) VALUES ('merge', 1000);
-			INSERT INTO files_fts (files_fts, rank) VALUES ('merge', 1000)`); err != nil {
-			return err
-		}
-		// A merge that finds nothing to do is one change.
-		return tx.Get(&more, "SELECT total_changes() > ? + 2", before)
-	})
-	return more && err == nil, err
 }

@@ -20,6 +20,8 @@ const (
 	batchFiles = 50_000
 	// cutters keep ahead of SQLite's one writer.
 	cutters = 2
+	// bulkBytes is text whose postings take FTS5 tens of milliseconds to merge.
+	bulkBytes = 1 << 20
 )
 
 // Summary counts what a sync did to the index.
@@ -51,6 +53,8 @@ type syncer struct {
 
 	Summary
 	version fts.Version
+	// written counts the text that was indexed.
+	written int64
 	// surprised reports that the index or a file was not as the backlog said.
 	surprised bool
 	unsettled bool
@@ -62,7 +66,7 @@ type syncer struct {
 type Progress func(done, total int)
 
 func (s *syncer) apply(ctx context.Context, backlog *Backlog) error {
-	s.version = backlog.basis
+	s.version, s.written = backlog.basis, 0
 	items := slices.Clone(backlog.Items)
 	// Where a file has replaced a folder, or the reverse, the item for what is there now stays.
 	slices.SortFunc(items, func(a, b Item) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.State, b.State)) })
@@ -102,8 +106,11 @@ func (s *syncer) finish(w *fts.Writer, backlog *Backlog) error {
 			return err
 		}
 	}
-	if w.Waste() > s.maxWaste {
+	switch {
+	case w.Waste() > s.maxWaste:
 		return w.Compact()
+	case s.written > max(bulkBytes, w.Bytes/4):
+		return w.Shelve()
 	}
 	return nil
 }
@@ -222,5 +229,6 @@ func (s *syncer) write(w *fts.Writer, u update) error {
 	if u.document == nil {
 		return w.Restamp(u.old, u.Key, u.info, u.settled)
 	}
+	s.written += indexedSize(u.info.Size)
 	return w.Put(u.old, u.document, u.info, u.settled)
 }

@@ -131,6 +131,39 @@ func TestOverwritesDoNotBloatTheIndex(t *testing.T) {
 	}
 }
 
+func TestSavesLeaveABuildsPostingsInPlace(t *testing.T) {
+	x, random := newIndex(t), rand.New(rand.NewPCG(1, 2))
+	var log strings.Builder
+	for log.Len() <= bulkBytes {
+		fmt.Fprintf(&log, "request %x was served from the cache\n", random.Uint32())
+	}
+	write(t, x, "log/requests")
+	must(t, os.WriteFile(x.Store.Path("log/requests"), []byte(log.String()), 0o666))
+	_, err := x.Reindex(t.Context(), true, nil)
+	must(t, err)
+	database, err := x.open(false)
+	must(t, err)
+	// A page's id has its segment's, so a page that is merged gets another.
+	pages := func() (ids []string) {
+		var list string
+		must(t, database.Read(t.Context(), func(tx *db.Tx) error {
+			return tx.Get(&list, "SELECT group_concat(id) FROM (SELECT id FROM grams_data UNION ALL SELECT -id FROM files_fts_data)")
+		}))
+		return strings.Split(list, ",")
+	}
+	built := pages()
+	for i := range 40 {
+		must(t, x.Save(t.Context(), store.Key(fmt.Sprint("note/", i)), strings.NewReader("a small note"), store.SaveOptions{}))
+		now := pages()
+		if slices.ContainsFunc(built, func(id string) bool { return !slices.Contains(now, id) }) {
+			t.Fatalf("save %d rewrote what the build wrote", i+1)
+		}
+	}
+	must(t, database.Write(t.Context(), time.Second, func(tx *db.Tx) error {
+		return tx.Exec("INSERT INTO grams (grams) VALUES ('integrity-check'); INSERT INTO files_fts (files_fts) VALUES ('integrity-check')")
+	}))
+}
+
 func TestAFileIsFoundOnceWhereNamesIgnoreCase(t *testing.T) {
 	x := newIndex(t, "note/a")
 	if _, err := os.Stat(x.Store.Path("note/A")); err != nil {
