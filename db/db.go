@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 
 	"github.com/jmoiron/sqlx"
@@ -20,7 +21,7 @@ const (
 	// FileName is the database's name in its folder.
 	FileName = "index.db"
 	// busyWait is how many milliseconds SQLite itself waits for a lock, in each of our attempts.
-	busyWait    = "3"
+	busyWait    = 3
 	connections = 4
 )
 
@@ -85,7 +86,7 @@ func Create(folder string, sharedDisk bool) (*DB, error) {
 
 // Memory returns a database that lasts until it is closed.
 func Memory() (*DB, error) {
-	pool, err := sqlx.Open("sqlite", ":memory:")
+	pool, err := openPool(":memory:")
 	return &DB{pool: pool, lent: make(chan struct{}, 1)}, err
 }
 
@@ -95,12 +96,19 @@ func open(path, mode string, file fs.FileInfo) (*DB, error) {
 }
 
 func newPool(path, mode string) (*sqlx.DB, error) {
-	pool, err := sqlx.Open("sqlite", "file:"+url.PathEscape(path)+"?mode="+mode+"&_busy_timeout="+busyWait+
+	pool, err := openPool("file:" + url.PathEscape(path) + "?mode=" + mode + "&_busy_timeout=" + strconv.Itoa(busyWait) +
 		"&_synchronous=NORMAL&_pragma=journal_size_limit(1048576)")
 	if err == nil {
 		pool.SetMaxIdleConns(0) // DB keeps those.
 	}
 	return pool, err
+}
+
+func openPool(source string) (*sqlx.DB, error) {
+	if err := extendSQLite(); err != nil {
+		return nil, err
+	}
+	return sqlx.Open("sqlite", source)
 }
 
 // Replaced reports whether the database's path no longer names the open file.

@@ -51,6 +51,9 @@ func (s *Snapshot) VerifyRows(content func(store.Key, Entry) (data []byte, hash 
 		if !bytes.Equal(d.sections, cutter.sections(body)) {
 			return corrupt("the sections of %q do not match its row", d.Key)
 		}
+		if s.sizeOf(id) != int64(len(body)) {
+			return corrupt("the size of %q does not match its row", d.Key)
+		}
 		for gram := range strings.FieldsSeq(cutter.spellGrams(d, body)) {
 			due.add(gram, id*placesPerFile%places+1)
 		}

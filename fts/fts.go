@@ -33,6 +33,7 @@ type Snapshot struct {
 	gramless bool
 	tx       *db.Tx
 	folders  map[string]*openFolder
+	sizes    sizePage // The last that was needed.
 	written  bool
 	err      error // The first that exec or scan met.
 }

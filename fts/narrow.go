@@ -12,19 +12,21 @@ import (
 // Narrow returns the ids of the files that pass a filter, in order. It must not be the one that passes all.
 // Files that the index has not read always pass.
 func (s *Snapshot) Narrow(filter Filter) ([]int64, error) {
-	ids, err := s.matching("grams", filter.query+" OR "+unreadToken)
-	slices.Sort(ids)
-	return ids, err
+	return s.withGrams(filter.query + " OR " + unreadToken)
 }
 
 // Unread returns the ids of the files whose text the index does not have.
-func (s *Snapshot) Unread() ([]int64, error) { return s.matching("grams", unreadToken) }
+func (s *Snapshot) Unread() ([]int64, error) { return s.withGrams(unreadToken) }
 
-// matching returns the ids that a query selects in one of the FTS5 tables.
-func (s *Snapshot) matching(table, query string) ([]int64, error) {
+func (s *Snapshot) withGrams(query string) ([]int64, error) {
+	return s.ids("SELECT group_concat(rowid) FROM grams WHERE grams MATCH ?", query)
+}
+
+// ids returns, in order, the list that a query selects.
+func (s *Snapshot) ids(query string, args ...any) ([]int64, error) {
 	// One row for all: the driver spends more on a row than FTS5 does.
 	var list sql.NullString
-	if s.scan(&list, "SELECT group_concat(rowid) FROM "+table+" WHERE "+table+" MATCH ?", query); s.err != nil || !list.Valid {
+	if s.scan(&list, query, args...); s.err != nil || !list.Valid {
 		return nil, s.err
 	}
 	ids := make([]int64, 0, 1+strings.Count(list.String, ","))
@@ -32,6 +34,7 @@ func (s *Snapshot) matching(table, query string) ([]int64, error) {
 		id, _ := strconv.ParseInt(digits, 10, 64) // SQLite has spelled it.
 		ids = append(ids, id)
 	}
+	slices.Sort(ids)
 	return ids, nil
 }
 

@@ -8,38 +8,63 @@ import (
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/porter"
 
+	"skillz/db"
 	"skillz/internal/rank"
 	"skillz/store"
 )
 
-// Ranker proposes the files that a query may rank highest. FTS5's BM25 costs twenty
-// times as much for a file as a look at its id, so it scores only a shortlist:
-// the files whose terms weigh most together.
+// Ranker proposes the files that a query may rank highest.
 type Ranker struct {
 	// Corpus is the whole store, as the query sees it.
-	Corpus   rank.Corpus
-	snapshot *Snapshot
-	query    *rank.Query
-	phrases  []string // For FTS5, of each term.
-	under    store.Key
-	since    time.Time
-	// promise sums the weights of a file's terms. Its place is the file's id modulo the length.
-	promise []float32
-	// shortlist is how many files the next call may score.
-	shortlist int
+	Corpus    rank.Corpus
+	snapshot  *Snapshot
+	estimates *rank.Estimates
+	under     store.Key
+	since     time.Time
 }
 
-const (
-	// postingsPerScore is how many of a term's files FTS5 passes over in the time that it scores one.
-	postingsPerScore = 8
-	// pairCost is how much more it costs to find a pair of characters than a word.
-	pairCost = 3
-	// requiredWeight puts the files that have a quoted phrase's terms before all others.
-	requiredWeight = 1000
-)
+// Ranker looks up a query's terms, of which it must have one, to rank the files under a folder that were modified since a time.
+func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time) (*Ranker, error) {
+	corpus := rank.Corpus{Docs: s.Files, Bytes: s.Bytes, Frequency: make([]int, len(query.Terms))}
+	postings, byText := make([]*rank.Postings, len(query.Terms)), map[string]*rank.Postings{}
+	for i, term := range query.Terms {
+		// A pair comes after its characters, whose places tell its own.
+		if first, second, _ := strings.Cut(term.Text, " "); byText[first] != nil && byText[second] != nil {
+			postings[i] = byText[first].Then(byText[second])
+		} else {
+			postings[i] = s.postingsOf(term)
+		}
+		byText[term.Text], corpus.Frequency[i] = postings[i], postings[i].Docs()
+	}
+	estimates := query.Estimate(corpus, postings, s.sizeOf)
+	return &Ranker{corpus, s, estimates, under, since}, s.err
+}
 
-// anyOf quotes words, which hold no quote, so that they are never syntax.
-func anyOf(words ...string) string { return `("` + strings.Join(words, `" OR "`) + `")` }
+// postingsOf keeps an error for later, as exec does.
+func (s *Snapshot) postingsOf(term rank.Term) *rank.Postings {
+	const headColumns = 0b01011 // Of files_fts: slug, title and title_words.
+	all := &rank.Postings{}
+	var inFile []rank.Place
+	for _, form := range formsOf(term) {
+		some := &rank.Postings{}
+		if s.err == nil {
+			// A form holds no quote, so in quotes it is never syntax.
+			s.err = s.tx.Postings("files_fts", `"`+form+`"`, func(id int64, places []db.Place) {
+				inFile = inFile[:0]
+				for _, at := range places {
+					inFile = append(inFile, rank.PlaceOf(at.Column, at.Token, headColumns>>uint32(at.Column)&1 == 1))
+				}
+				some.Add(id, inFile)
+			})
+		}
+		if all.Docs() == 0 {
+			all = some
+		} else if some.Docs() > 0 {
+			all = all.Or(some)
+		}
+	}
+	return all
+}
 
 // formsOf returns a term's forms that FTS5's older stemmer keeps apart, as it does quick and quickly.
 func formsOf(term rank.Term) (forms []string) {
@@ -53,136 +78,37 @@ func formsOf(term rank.Term) (forms []string) {
 	return forms
 }
 
-// Ranker looks up a query's terms, to rank some wanted files under a folder that were modified since a time.
-func (s *Snapshot) Ranker(query *rank.Query, under store.Key, since time.Time, wanted int) (*Ranker, error) {
-	inScope, err := s.FilesUnder(under)
-	if err != nil {
-		return nil, err
-	}
-	if !since.IsZero() {
-		inScope /= 8 // A guess.
-	}
-	dilution := s.Files / max(1, inScope)
-	r := &Ranker{
-		Corpus:   rank.Corpus{Docs: s.Files, Bytes: s.Bytes, Frequency: make([]int, len(query.Terms))},
-		snapshot: s, query: query, under: under, since: since, phrases: make([]string, len(query.Terms)),
-		promise: make([]float32, 1+s.Files*5/4), shortlist: max(450, s.Files/50) * dilution,
-	}
-	for i, term := range query.Terms {
-		phrase, ids, err := s.filesWith(term, wanted*dilution)
-		if err != nil {
-			return nil, err
-		}
-		r.phrases[i] = phrase
-		weight := float32(term.Weight(len(ids), s.Files))
-		if r.Corpus.Frequency[i] = len(ids); term.Required {
-			weight += requiredWeight
-		}
-		for _, id := range ids {
-			r.promise[uint64(id)%uint64(len(r.promise))] += weight
-		}
-	}
-	return r, nil
-}
-
-// filesWith returns how to ask FTS5 for a term, and the files that have it. BM25 would
-// favour a rarer form of a word, so the others count only if its own is in less than enough files.
-func (s *Snapshot) filesWith(term rank.Term, enough int) (phrase string, ids []int64, err error) {
-	phrase = anyOf(term.Text)
-	// The grams find characters and their pairs without reading any positions.
-	if term.IsCharacters() {
-		if ids, err = s.matching("grams", spreadGrams(term.Stem, 3)); ids != nil || err != nil {
-			return phrase, ids, err
-		}
-	}
-	if ids, err = s.matching("files_fts", phrase); err != nil || len(ids) >= enough {
-		return phrase, ids, err
-	}
-	if forms := formsOf(term); len(forms) > 1 {
-		phrase = anyOf(forms...)
-		ids, err = s.matching("files_fts", phrase)
-	}
-	return phrase, ids, err
-}
-
-// shortlisted returns a 1 at the place of each file to score, or nil to score all.
-func (r *Ranker) shortlisted() []byte {
-	var promising []float32
-	for _, promise := range r.promise {
-		if promise > 0 {
-			promising = append(promising, promise)
-		}
-	}
-	if len(promising) <= r.shortlist {
-		return nil
-	}
-	slices.Sort(promising)
-	least := promising[len(promising)-r.shortlist]
-	if least == promising[0] {
-		return nil
-	}
-	places := make([]byte, len(r.promise))
-	for i, promise := range r.promise {
-		if promise >= least {
-			places[i] = 1
-		}
-	}
-	return places
-}
-
 // Candidates returns the best files, and whether a call that wants more may find more.
 func (r *Ranker) Candidates(wanted int) (keys []store.Key, more bool, err error) {
-	r.shortlist = max(r.shortlist, 12*wanted)
-	expression, partial := r.expression(wanted)
-	places := r.shortlisted()
-	if r.shortlist *= 16; expression == "" {
-		return nil, false, nil
+	var some []rank.Estimate
+	enough := 100 + 2*wanted // How close the terms stand is worked out for no more.
+	for count := enough; ; count *= 8 {
+		if some, err = r.inScope(r.estimates.Best(count)); err != nil {
+			return nil, false, err
+		}
+		if len(some) >= enough || count >= r.estimates.Docs() {
+			break
+		}
 	}
-	filter := ""
-	if places != nil {
-		filter = "AND substr(?5, files_fts.rowid % length(?5) + 1, 1) = x'01' "
-	}
-	if r.under != "" || !r.since.IsZero() {
-		filter += `AND EXISTS (SELECT 1 FROM files INDEXED BY files_by_id
-			WHERE id = files_fts.rowid AND ` + within("path") + ` AND mtime >= ?2)`
-	}
-	keys, err = r.snapshot.keys(`SELECT path FROM (
-			SELECT rowid AS hit FROM files_fts WHERE files_fts MATCH ?3 `+filter+`
-			ORDER BY bm25(files_fts, 3, 3, 1, 3, 1) LIMIT ?4
-		) CROSS JOIN files INDEXED BY files_by_id ON id = hit`, r.under, r.since.Unix(), expression, wanted, places)
-	return keys, partial || places != nil || len(keys) == wanted, err
+	keys, err = r.snapshot.Keys(idsOf(r.estimates.Refine(some[:min(enough, len(some))], wanted)))
+	return keys, len(some) > wanted, err
 }
 
-// expression asks for any term, but in a long question for none of the commonest.
-// Those have counted for the shortlist, and count again in the reranking.
-func (r *Ranker) expression(wanted int) (expression string, partial bool) {
-	frequency := r.Corpus.Frequency
-	order := make([]int, len(frequency))
-	for i := range order {
-		order[i] = i
+func (r *Ranker) inScope(some []rank.Estimate) ([]rank.Estimate, error) {
+	if len(some) == 0 || r.under == "" && r.since.IsZero() {
+		return some, nil
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return frequency[a] - frequency[b] })
-	var required, proposing []string
-	files := 0
-	for _, i := range order {
-		term := r.query.Terms[i]
-		if term.Required && len(required) < 32 {
-			required = append(required, r.phrases[i])
-		}
-		cost := frequency[i]
-		if strings.Contains(term.Text, " ") {
-			cost *= pairCost
-		}
-		if partial = partial || files >= 4*wanted && files+cost > postingsPerScore*r.shortlist; cost > 0 && !partial {
-			proposing, files = append(proposing, r.phrases[i]), files+cost
-		}
+	ids, err := r.snapshot.ids(`SELECT group_concat(files.id) FROM json_each(?3) CROSS JOIN files INDEXED BY files_by_id ON files.id = value
+		WHERE `+within("files.path")+` AND mtime >= ?2`, r.under, r.since.Unix(), jsonList(idsOf(some)))
+	return slices.DeleteFunc(some, func(estimate rank.Estimate) bool {
+		_, found := slices.BinarySearch(ids, estimate.ID)
+		return !found
+	}), err
+}
+
+func idsOf(estimates []rank.Estimate) (ids []int64) {
+	for _, estimate := range estimates {
+		ids = append(ids, estimate.ID)
 	}
-	if len(proposing) == 0 {
-		return "", false
-	}
-	expression = strings.Join(proposing, " OR ")
-	if len(required) > 0 {
-		return strings.Join(required, " AND ") + " AND (" + expression + " OR " + required[0] + ")", false
-	}
-	return expression, partial
+	return ids
 }

@@ -53,6 +53,7 @@ func Write(ctx context.Context, database *db.DB, patience time.Duration, write f
 			return err
 		}
 		w.flushGrams()
+		w.saveSizes()
 		// In order, their rows lie as a sweep reads them.
 		for _, path := range slices.Sorted(maps.Keys(w.folders)) {
 			if folder := w.folders[path]; folder.changed {
@@ -90,6 +91,7 @@ func (w *Writer) Put(old Entry, d *Document, info store.Info, settled bool) erro
 	w.Bytes += int64(len(d.body.String))
 	w.exec("INSERT INTO files (id, path, title, size, mtime, sha256, body) VALUES (?, ?, ?, ?, ?, ?, ?)",
 		id, string(d.Key), d.title, info.Size, info.ModTime().Unix(), d.sha256, d.body)
+	w.setSize(id, len(d.body.String))
 	w.putGrams(id, d)
 	w.exec("INSERT INTO files_fts (rowid, slug, title, body, title_words, body_words) VALUES (?, ?, ?, ?, ?, ?)",
 		id, d.columns[0], d.columns[1], d.columns[2], d.columns[3], d.columns[4])

@@ -12,7 +12,7 @@ import (
 var files embed.FS
 
 // Latest is the number of the last step.
-const Latest = 2
+const Latest = 3
 
 // Step returns the SQL that takes a database from version number-1 to number.
 func Step(number int) (string, error) {

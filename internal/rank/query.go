@@ -33,16 +33,19 @@ func (t Term) IsCharacters() bool {
 }
 
 // Forms returns the term as written, and the likely words with the same stem.
+// It guesses none that an older stemmer would cut shorter, as it would "notative" to "not".
 func (t Term) Forms() []string {
 	forms := []string{t.Text}
 	if t.IsCharacters() {
 		return forms
 	}
-	for _, ending := range [...]string{"", "e", "es", "ly", "ely", "edly", "ingly", "fully", "efully", "antly", "ionally", "ationally"} {
+	for _, ending := range [...]string{"", "e", "es", "y", "ly", "ely", "edly", "ingly", "fully", "efully", "antly", "ionally", "ationally"} {
 		forms = append(forms, t.Stem+ending)
 	}
-	if start, ok := strings.CutSuffix(t.Stem, "i"); ok {
-		forms = append(forms, start+"y")
+	for _, change := range [...][2]string{{"i", "y"}, {"e", "ingly"}} {
+		if start, ok := strings.CutSuffix(t.Stem, change[0]); ok {
+			forms = append(forms, start+change[1])
+		}
 	}
 	return slices.DeleteFunc(forms, func(form string) bool { return stem(form) != t.Stem })
 }

@@ -5,21 +5,10 @@ package rank
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sync"
 
 	"skillz/internal/parallel"
-)
-
-// These did best on an English and a Chinese ranking set together.
-const (
-	saturation      = 1.2  // BM25's k1
-	lengthPenalty   = 0.85 // BM25's b
-	headWeight      = 2.0  // of a term in the name or title
-	pairWeight      = 0.3  // of two adjacent CJK characters, which also count singly
-	partWeight      = 0.5  // of a part of a camelCase word in the query
-	proximityWeight = 0.5
 )
 
 // Doc is a text to rank.
@@ -125,12 +114,11 @@ func (r *Reading) Corpus() Corpus {
 // Best returns the best documents, best first, and all that match if limit is 0.
 // Of two with one score, the earlier comes first.
 func (r *Reading) Best(corpus Corpus, limit int) []Hit {
-	weights := r.query.weights(corpus)
-	averageSize := float64(max(corpus.Bytes, 1)) / float64(max(corpus.Docs, 1))
+	scorer := r.query.scorer(corpus)
 	var hits []Hit
 	for i, doc := range r.docs {
 		if doc.matching {
-			hits = append(hits, Hit{Doc: i, Score: doc.score(weights, averageSize)})
+			hits = append(hits, Hit{Doc: i, Score: scorer.score(doc)})
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
@@ -143,44 +131,7 @@ func (r *Reading) Best(corpus Corpus, limit int) []Hit {
 		if doc.doc == nil {
 			doc = again.read(r.load(hit.Doc))
 		}
-		hits[i].Line, hits[i].Text = r.query.bestLine(doc, weights)
+		hits[i].Line, hits[i].Text = r.query.bestLine(doc, scorer.weights)
 	}
 	return hits
-}
-
-func (q *Query) weights(corpus Corpus) []float64 {
-	weights := make([]float64, len(q.Terms))
-	for i, term := range q.Terms {
-		weights[i] = term.Weight(corpus.Frequency[i], corpus.Docs)
-	}
-	return weights
-}
-
-// Weight returns how much a term counts that so many of the documents have: the rarer, the more.
-func (t Term) Weight(frequency, docs int) float64 {
-	have := float64(min(frequency, docs))
-	return t.weight * math.Log(1+(float64(docs)-have+0.5)/(have+0.5))
-}
-
-func (r findings) score(weights []float64, averageSize float64) float64 {
-	type tally struct{ count, closeness float64 }
-	tallies := make([]tally, len(weights))
-	length := 1 - lengthPenalty + lengthPenalty*float64(r.size)/averageSize
-	for _, o := range r.head {
-		tallies[o.term].count += headWeight
-	}
-	for i, o := range r.text {
-		tallies[o.term].count += 1 / length
-		if before := r.text[max(i-1, 0)]; before.term != o.term && before.position != o.position {
-			distance := float64(o.position - before.position)
-			tallies[o.term].closeness += weights[before.term] / (distance * distance * length)
-			tallies[before.term].closeness += weights[o.term] / (distance * distance * length)
-		}
-	}
-	saturate := func(x float64) float64 { return x * (saturation + 1) / (x + saturation) }
-	score := 0.0
-	for term, t := range tallies {
-		score += weights[term]*saturate(t.count) + proximityWeight*min(1, weights[term])*saturate(t.closeness)
-	}
-	return score
 }

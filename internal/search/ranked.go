@@ -90,8 +90,9 @@ type proposal struct {
 }
 
 func (s *search) propose(p *proposal, query *rank.Query, v *indexsync.View) (err error) {
-	wanted := 2*min(s.Limit, v.Snapshot.Files) + 10
-	if p.Ranker, err = v.Ranker(query, s.under(), s.Since, wanted); err == nil {
+	// Half as many again make up for what the index's estimates get wrong.
+	wanted := max(RankedLimit, min(s.Limit, v.Snapshot.Files)) * 3 / 2
+	if p.Ranker, err = v.Ranker(query, s.under(), s.Since); err == nil {
 		err = s.want(p, wanted)
 	}
 	return err
