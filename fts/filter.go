@@ -53,8 +53,8 @@ func (f Filter) passes(s sketch) bool {
 // Neighbours overlap, so they mostly rule out the same files.
 func spreadGrams(literal string, count int) string {
 	type rated struct {
-		gram   token.Gram
-		rarity int
+		gram          token.Gram
+		rarity, width int
 	}
 	var grams []rated
 	for gram, window := range token.Grams(literal) {
@@ -62,13 +62,17 @@ func spreadGrams(literal string, count int) string {
 		for _, b := range window {
 			rarity += lengthRarity + token.Rarity(b)
 		}
-		grams = append(grams, rated{gram, rarity})
+		grams = append(grams, rated{gram, rarity, len(window)})
 	}
 	count = min(count, len(grams))
 	var tokens []byte
 	for i := range count {
 		rarest := slices.MaxFunc(grams[i*len(grams)/count:(i+1)*len(grams)/count], func(a, b rated) int { return a.rarity - b.rarity })
 		tokens = append(rarest.gram.Append(tokens), ' ')
+		// Only a word's last letters tell it from its commoner forms.
+		if last := grams[len(grams)-1]; i == count-1 && last != rarest && last.width > 3 {
+			tokens = append(last.gram.Append(tokens), ' ')
+		}
 	}
 	return string(tokens)
 }
