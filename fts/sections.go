@@ -2,7 +2,6 @@ package fts
 
 import (
 	"bytes"
-	"database/sql"
 	"encoding/binary"
 	"hash/crc32"
 
@@ -81,33 +80,22 @@ func (p Passed) IsMost() bool { return p.Bytes >= p.Total*3/4 }
 
 // Sections returns what passes a filter in the long ones of these files.
 // If enough bytes have passed, and they are most, it leaves out the other files.
-func (s *Snapshot) Sections(ids []int64, filter Filter, enough int) (map[store.Key]Passed, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	rows, err := s.tx.Query(`SELECT files.path, packed FROM json_each(?) CROSS JOIN sections ON sections.id = value
-		CROSS JOIN files INDEXED BY files_by_id ON files.id = value`, jsonList(ids))
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	passed := map[store.Key]Passed{}
-	for all := (Passed{}); (all.Bytes <= enough || !all.IsMost()) && rows.Next(); {
-		var key store.Key
-		var blob sql.RawBytes
-		if err := rows.Scan(&key, &blob); err != nil {
-			return nil, corrupt("%v", err)
+func (s *Snapshot) Sections(ids []int64, filter Filter, enough int, cache *SectionCache) (map[store.Key]Passed, error) {
+	passed, all := map[store.Key]Passed{}, Passed{}
+	for file, err := range cache.each(s, ids) {
+		if err != nil {
+			return nil, err
 		}
-		packed, _, intact := unseal(blob)
-		if intact {
-			passed[key], intact = filter.sectionsOf(packed)
-		}
+		some, intact := filter.sectionsOf(file.packed)
 		if !intact {
-			return nil, corrupt("the sections of %q fail their checksum", key)
+			return nil, corrupt("the sections of %q are cut short", file.key)
 		}
-		all.Bytes, all.Total = all.Bytes+passed[key].Bytes, all.Total+passed[key].Total
+		passed[file.key] = some
+		if all.Bytes, all.Total = all.Bytes+some.Bytes, all.Total+some.Total; all.Bytes > enough && all.IsMost() {
+			break
+		}
 	}
-	return passed, rows.Err()
+	return passed, nil
 }
 
 func (f Filter) sectionsOf(packed []byte) (passed Passed, intact bool) {

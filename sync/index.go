@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"skillz/db"
+	"skillz/fts"
 	"skillz/internal/fault"
 	"skillz/store"
 )
@@ -32,6 +33,7 @@ type Index struct {
 	mutex       sync.Mutex
 	database    *db.DB
 	warnOfLinks sync.Once
+	sections    fts.SectionCache
 	// ownWatcher takes requests while Watch runs.
 	ownWatcher atomic.Pointer[chan request]
 }

@@ -173,6 +173,11 @@ func (v *View) Keys(ids []int64) ([]store.Key, error) {
 	}), nil
 }
 
+// Sections is the snapshot's, through the index's cache.
+func (v *View) Sections(ids []int64, filter fts.Filter, enough int) (map[store.Key]fts.Passed, error) {
+	return v.Snapshot.Sections(ids, filter, enough, &v.index.sections)
+}
+
 func (v *View) knownKeys(wanted func(id int64) bool) (keys []store.Key) {
 	for key, folder := range v.known {
 		for entry := range folder.Entries() {

@@ -10,6 +10,7 @@ import (
 
 	"skillz/internal/search"
 	"skillz/store"
+	indexsync "skillz/sync"
 )
 
 // longText has a few of the world's words among lines of every length.
@@ -71,7 +72,8 @@ func TestALongFileIsReadOnlyIfOneSectionMayMatch(t *testing.T) {
 	defer index.Close()
 	_, err = index.Exec("UPDATE sections SET packed = zeroblob(length(packed))")
 	w.must(err)
-	w.index.Warn = func(error) {}
+	w.index = indexsync.New(w.index.Store) // The other remembers the sections.
+	defer w.index.Close()
 	if lines, stats := run("rusty"); len(lines) != 2 || stats.Source != search.Scan {
 		t.Errorf("after damage: lines %v, %+v", lines, stats)
 	}
