@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -34,9 +35,25 @@ type SaveOptions struct {
 	IfMatch string
 }
 
-// Save writes content under key. An unmet condition is a fault.Miss.
-func (s *Store) Save(key Key, content io.Reader, options SaveOptions) error {
-	return s.describe("save", key, s.save(key, content, options))
+// Save writes content under key or, if that is a link within the store, under the key
+// that it leads to. It returns the key that it wrote. An unmet condition is a fault.Miss.
+func (s *Store) Save(key Key, content io.Reader, options SaveOptions) (Key, error) {
+	key = s.follow(key)
+	return key, s.describe("save", key, s.save(key, content, options))
+}
+
+// follow leaves a link that leads to no file of the store, for the write to refuse or replace.
+func (s *Store) follow(key Key) Key {
+	if _, err := os.Readlink(s.Path(key)); err != nil {
+		return key
+	}
+	root, rootErr := filepath.EvalSymlinks(s.root)
+	target, err := filepath.EvalSymlinks(s.Path(key))
+	below, within := strings.CutPrefix(filepath.ToSlash(target), filepath.ToSlash(root)+"/")
+	if rootErr != nil || err != nil || !within || strings.Contains("/"+below, "/.") {
+		return key
+	}
+	return Key(below)
 }
 
 func (s *Store) save(key Key, content io.Reader, options SaveOptions) error {
@@ -45,7 +62,8 @@ func (s *Store) save(key Key, content io.Reader, options SaveOptions) error {
 			return fault.Usagef("%.70q is not a SHA-256 of 64 hex digits; 'skillz get --json' prints it", options.IfMatch)
 		}
 	}
-	dir, err := s.openType(key.Type(), options.IfMatch == "")
+	folder, name := key.Split()
+	dir, err := s.openType(cmp.Or(string(folder), "."), options.IfMatch == "")
 	if errors.Is(err, fs.ErrNotExist) && options.IfMatch != "" {
 		return s.describe("read", key, err)
 	}
@@ -54,7 +72,7 @@ func (s *Store) save(key Key, content io.Reader, options SaveOptions) error {
 	}
 	defer dir.Close()
 	// The content may be slow to come, so it is staged before the lock is taken.
-	draft, err := durable.NewDraft(dir, key.Slug(), 0o666)
+	draft, err := durable.NewDraft(dir, name, 0o666)
 	if err != nil {
 		return err
 	}
@@ -72,11 +90,11 @@ func (s *Store) save(key Key, content io.Reader, options SaveOptions) error {
 		return err
 	}
 	if options.Append {
-		if err := appendTo(dir, key.Slug(), io.NewSectionReader(draft, 0, size)); !errors.Is(err, fs.ErrNotExist) {
+		if err := appendTo(dir, name, io.NewSectionReader(draft, 0, size)); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	return draft.Commit(key.Slug())
+	return draft.Commit(name)
 }
 
 // source keeps a failure to read the content from looking like one to write it.
@@ -92,14 +110,14 @@ func (s source) Read(p []byte) (int, error) {
 
 func (s *Store) check(dir *os.Root, key Key, options SaveOptions) error {
 	if options.New {
-		if _, err := dir.Lstat(key.Slug()); err == nil {
+		if _, err := dir.Lstat(key.Name()); err == nil {
 			return fault.Missf("%s: already exists", s.Path(key))
 		}
 	}
 	if options.IfMatch == "" {
 		return nil
 	}
-	file, _, err := openRegular(dir, key.Slug(), os.O_RDONLY)
+	file, _, err := openRegular(dir, key.Name(), os.O_RDONLY)
 	if err != nil {
 		return s.describe("read", key, err)
 	}

@@ -12,7 +12,8 @@ import (
 
 // Save saves a file, and then indexes it if it can.
 func (x *Index) Save(ctx context.Context, key store.Key, content io.Reader, options store.SaveOptions) error {
-	if err := x.Store.Save(key, content, options); err != nil {
+	key, err := x.Store.Save(key, content, options)
+	if err != nil {
 		return err
 	}
 	if options.Append {
