@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -93,6 +94,7 @@ func cellText(value any) string {
 
 // writeObjects writes each row as an object whose fields keep the columns' order.
 func writeObjects(out *printer, columns []string, rows *sql.Rows) error {
+	columns = distinct(columns)
 	var object bytes.Buffer
 	encoder := text.NewJSONEncoder(&object)
 	return eachRow(rows, len(columns), func(values []any) error {
@@ -114,6 +116,19 @@ func writeObjects(out *printer, columns []string, rows *sql.Rows) error {
 		_, err := object.WriteTo(out)
 		return err
 	})
+}
+
+// distinct numbers repeated names as SQLite does in a view, since a parser keeps one field of each name.
+func distinct(columns []string) []string {
+	names, uses := slices.Clone(columns), map[string]int{}
+	for i, name := range columns {
+		for uses[names[i]] > 0 {
+			names[i] = fmt.Sprint(name, ":", uses[name])
+			uses[name]++
+		}
+		uses[names[i]]++
+	}
+	return names
 }
 
 func writeCSV(out *printer, columns []string, rows *sql.Rows) error {
