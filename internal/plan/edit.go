@@ -3,7 +3,6 @@ package plan
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -158,13 +157,14 @@ func (p *Plan) RecordError(message, tried string) (Attempt, error) {
 func nextAttempt(earlier []outline.Failure, message, tried string) Attempt {
 	attempt := Attempt{Error: message, Attempt: 1}
 	sameError, sameTry := outline.Comparable(message), outline.Comparable(tried)
+	listed := map[string]bool{"": true}
 	for _, failure := range earlier {
 		if outline.Comparable(failure.Error) != sameError {
 			continue
 		}
 		attempt.Attempt = max(attempt.Attempt, failure.Attempt) + 1
-		if failure.Tried != "" && !slices.Contains(attempt.Tried, failure.Tried) {
-			attempt.Tried = append(attempt.Tried, failure.Tried)
+		if !listed[failure.Tried] {
+			attempt.Tried, listed[failure.Tried] = append(attempt.Tried, failure.Tried), true
 		}
 		if tried != "" && attempt.Repeats == 0 && outline.Comparable(failure.Tried) == sameTry {
 			attempt.Repeats = attempt.Attempt - 1
