@@ -51,9 +51,8 @@ func readSetting(path string) (string, error) {
 	return strings.TrimSpace(string(text.Decode(data))), err
 }
 
-// readTail returns the text of a file's last few kilobytes, so that a long log costs no more than a short one.
+// readTail returns a file's last few kilobytes of whole lines, so that a long log costs no more than a short one.
 func readTail(path string) string {
-	const window = 8 << 10
 	if refuseLink(path) != nil {
 		return ""
 	}
@@ -62,6 +61,14 @@ func readTail(path string) string {
 		return ""
 	}
 	defer file.Close()
+	tail := linesWithin(file, size, 8<<10)
+	if strings.TrimSpace(tail) == "" {
+		tail = linesWithin(file, size, 4*MaxTextSize) // The last line is longer.
+	}
+	return tail
+}
+
+func linesWithin(file io.ReaderAt, size, window int64) string {
 	// The first four bytes hold any byte-order mark; an even offset keeps UTF-16 aligned.
 	from := max(4, size-window) &^ 1
 	data, _ := io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, 4), io.NewSectionReader(file, from, window+1)))
