@@ -85,7 +85,8 @@ func parse(script string, visit func(syntax.Node)) {
 	if len(script) > maxScriptSize {
 		return
 	}
-	// PowerShell's simple commands read as a shell's, once its call operator is gone.
+	// PowerShell's simple commands read as a shell's, but for its call operator and its variables.
+	script = strings.NewReplacer("; & ", "; ", "\n& ", "\n", "$env:PLAN_ID = ", "export PLAN_ID=", "$env:PLAN_ID=", "export PLAN_ID=").Replace(script)
 	file, err := syntax.NewParser().Parse(strings.NewReader(strings.TrimPrefix(script, "& ")), "")
 	if err != nil {
 		return

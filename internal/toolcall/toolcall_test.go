@@ -18,6 +18,7 @@ func TestParse(t *testing.T) {
 		{"Bash", shell(`export PLAN_ID=b; skillz plan next x; skillz plan next y --plan c`), "[] [{next b false } {next c false }]"},
 		{"Bash", shell(`timeout 5 env PLAN_ID=b skillz plan next x; sh scripts/skillz.sh plan use a`), "[] [{next b false } {use a false }]"},
 		{"powershell", shell(`& 'C:\bin\skillz.exe' plan use a`), "[] [{use a false }]"},
+		{"powershell", shell("$env:PLAN_ID = 'b'; & skillz plan next x\n$env:PLAN_ID=\"c\"\n& skillz plan next y"), "[] [{next b false } {next c false }]"},
 		{"Bash", shell("echo skillz plan use a # skillz plan use b\nskillz plan init --help"), "[] []"},
 		{"Bash", shell("cat >> progress.md <<EOF\nskillz plan use a\nEOF"), "[progress.md] []"},
 		{"Bash", shell("sed -i s/a/b/ task_plan.md"), "[task_plan.md] []"},
