@@ -171,6 +171,7 @@ func TestPowerShell(t *testing.T) {
 	for _, test := range []struct{ script, want string }{
 		{`Write-Output -n$0 -Dkey=$0.md`, "-n" + hostile + "\n-Dkey=" + hostile + ".md"},
 		{`Write-Output -InputObject:$0; 'a' -ne$0`, hostile + "\nTrue"},
+		{`Write-Output $0[1]`, hostile + "[1]"},
 		{`$cmd = 1; Write-Output ./cmd/$0`, "./cmd/" + hostile},
 		{`'v1' -replace 'v(.)', '$1'; 'v' -replace 'v', '$0'`, "1\n" + hostile},
 		{`function sh { $args[3] }; sh -c 'echo "$1"' _ $0`, hostile},

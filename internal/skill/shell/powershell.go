@@ -157,8 +157,8 @@ func (l *psLexer) unquoted() {
 		reference = `"` + reference + `"` // In an option's name, nothing else expands.
 	case starts && part.Role == Variable && isOneOf(l.in, 0, `/\`) && !strings.HasSuffix(strings.TrimSpace(before), "="):
 		reference = "& " + reference // A path is a command as written, but not once it starts with a variable.
-	case !starts && l.at(".") && !l.atMethod():
-		reference += `""` // As an argument, $0.md is a file's name and not a property.
+	case !starts && (l.at("[") || l.at(".") && !l.atMethod()):
+		reference += `""` // As an argument, $0.md and $0[1] are text, not a property or an element.
 	}
 	l.out.WriteString(reference)
 }
