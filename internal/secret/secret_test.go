@@ -31,6 +31,8 @@ func TestRedact(t *testing.T) {
 		"<password>%s</password>", `<add key="ApiKey" value="%s"/>`, "- name: DB_PASSWORD\n  value: %s", "`DB_PASSWORD` is `%s`", "密码是“a %s”", "授权码：%s",
 		"CREATE USER a WITH PASSWORD '%s'", "ALTER USER a IDENTIFIED BY '%s'", "root:%s@tcp(db:3306)/a", "smtp://me@example.com:%s@example.com",
 		"mysql -h db \\\n  -p%s", "mongosh -u a -p %s", "az login -u a -p %s", "sqlcmd -U sa -P %s", "curl -sSu me:%s x", "echo %s | sudo -S make",
+		"unzip -P %s a.zip", "7z x -p%s a.7z", "ldapsearch -D cn=a -w %s", "ssh-keygen -t ed25519 -N '%s'", "openssl enc -aes256 -k %s",
+		"smbclient //a/b -U me%%%s", "htpasswd -bc users me %s", "sqlplus -S me/%s@db", `ConvertTo-SecureString "%s" -AsPlainText`,
 		"https://hooks.example.com/services/T1/B1/%[1]s%[1]s%[1]s", "123456789:AA%[1]s-%[1]s",
 	} {
 		if got := Redact(fmt.Sprintf(form, word)); strings.Contains(got, word) {
