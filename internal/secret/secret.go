@@ -40,7 +40,7 @@ var secrets = sync.OnceValue(func() []*regexp.Regexp {
 		`((?:密码|密碼|口令|密钥|秘钥)\p{Han}{0,4}\s*)[!-~]{4,}`,
 		// After a mere space, it takes a digit to tell a secret from a word.
 		`(?i)((?:token|secret|password|api[ _-]?key)[ \t]+(?:to )?)(?:[!-~]{5,}\d[!-~]*|[!-~]*\d[!-~]{5,})`,
-		`(\bredis-cli` + flags + `-a |\b(?:sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_\w+)` + flags + `-P ?|\bldap\w+` + flags + `-w ?)` + value,
+		`(\bredis-cli` + flags + `-a |\b(?:sqlcmd|bcp|(?:un)?zip|ipmitool|mosq\w+_[ps]ub)` + flags + `-P ?|\bldap\w+` + flags + `-w ?)` + value,
 		`(\bssh-keygen` + flags + `-N ?|\bopenssl` + flags + `-[kK] |\b(?:7z[ar]?|(?:un)?rar)` + flags + `-h?p|\bsmbclient` + flags + `-U ?[^\s%]+%)` + value,
 		`(\b(?:htpasswd -\w*b\w* \S+|(?:sqlplus|expdp|impdp)(?: -\w+)*) [^\s/]+[ /]|(?i:ConvertTo-SecureString(?: -String)? ))` + value,
 		`((?:^|\s)(?:-[a-zA-Z]*u |-u|--user[ =]?)=?["']?[^\s:]+:)\S+`,
