@@ -3,6 +3,7 @@ package db
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -25,14 +26,16 @@ func classify(err error) error {
 	if !ok {
 		return err
 	}
+	// Our extension is merely the first to read the file.
+	detail := strings.Replace(err.Error(), ": automatic extension loading failed: ", "", 1)
 	switch failure.Code() & 0xff {
 	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
 		return ErrBusy
 	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
-		return fmt.Errorf("%w: %v", ErrReadOnly, err) //nolint:errorlint // Classified once.
+		return fmt.Errorf("%w: %s", ErrReadOnly, detail)
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_ERROR:
 		// Our own statements fail only on a schema or rows that are not ours.
-		return fmt.Errorf("%w: %v", ErrCorrupt, err) //nolint:errorlint // Classified once.
+		return fmt.Errorf("%w: %s", ErrCorrupt, detail)
 	}
 	return err
 }
