@@ -34,6 +34,7 @@ func TestARelayedSearchPrintsWhatItsOwnProcessWould(t *testing.T) {
 	d.write(d.storePath("note/kiwi"), "# Fruit\nKiwi\nfig\na kiwi, 回滚 \x1b[0m\n")
 	d.write(d.storePath("log/a"), "kiwi\n--force\n")
 	d.write(d.storePath("log/long"), strings.Repeat("a heron "+strings.Repeat(".", 1000)+"\n", 5000))
+	d.write(d.storePath("log/core"), strings.Repeat("kiwi\x00", 2<<20)) // Too large to index, and quick to pass over.
 	d.watch()
 	d.awaitWatcher("kiwi")
 	other := d.otherProgram()

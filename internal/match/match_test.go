@@ -95,6 +95,7 @@ func TestLines(t *testing.T) {
 		{"yak", Options{}, filler + "\x00", ""},
 		{"yak", Options{}, utf16LE(filler + "\x00"), ""},
 		{"emu", Options{}, "emu\n" + filler + "\x00", ""},
+		{"emu", Options{}, strings.Repeat("\n", firstBytes-1) + "emu", "16384:emu"},
 		{"emu", Options{}, "\x00" + filler + "emu", ""},
 	} {
 		if got := strings.Join(scan(t, c.query, c.options, 0, c.content), " "); got != c.want {

@@ -14,6 +14,8 @@ import (
 const (
 	// blockBytes fits the processor's cache, so each pass after the read is nearly free.
 	blockBytes = 128 << 10
+	// firstBytes is all of most notes, and all that is read of one that starts as binary.
+	firstBytes = 16 << 10
 	// heldBytes is how much a batch holds before it is handed on.
 	heldBytes = 256 << 10
 )
@@ -91,7 +93,14 @@ func (s *Scanner) Scan(file int, content Content) error {
 	buffer := scratches.Get().(*scratch)
 	defer scratches.Put(buffer)
 	p := pass{Scanner: s, buffer: buffer[:], file: file, number: 1}
-	n, err := content.ReadAt(buffer[:], 0)
+	n, err := content.ReadAt(buffer[:firstBytes], 0)
+	if text.StartsBinary(buffer[:n]) {
+		return nil
+	}
+	if err == nil {
+		n, err = content.ReadAt(buffer[firstBytes:], firstBytes)
+		n += firstBytes
+	}
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err

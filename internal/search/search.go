@@ -12,6 +12,7 @@ import (
 
 	"skillz/fts"
 	"skillz/internal/fault"
+	"skillz/internal/text"
 	"skillz/store"
 	indexsync "skillz/sync"
 )
@@ -191,14 +192,31 @@ func (s *search) survey(v *indexsync.View, meanwhile func() error) error {
 	if err := v.SurveyWatched(); err != nil {
 		return err
 	}
-	unread, err := v.Unread()
+	ids, err := v.Unread()
 	if err != nil {
 		return err
 	}
-	if len(unread) > 0 || slices.ContainsFunc(v.Items, func(item indexsync.Item) bool { return item.Size > fts.MaxFileBytes }) {
+	unread, err := v.Keys(ids)
+	if err != nil {
+		return err
+	}
+	for _, item := range v.Items {
+		if item.Size > fts.MaxFileBytes {
+			unread = append(unread, item.Key)
+		}
+	}
+	if slices.ContainsFunc(unread, s.mayBeText) {
 		return errNotQuick
 	}
 	return meanwhile()
+}
+
+// mayBeText is false for a file of which a search reads only the start, however large it is.
+func (s *search) mayBeText(key store.Key) bool {
+	cursor := s.cursors.take()
+	defer s.cursors.put(cursor)
+	head, _ := cursor.Read(key, text.HeadBytes) // Without one, it may be.
+	return !text.StartsBinary(head)
 }
 
 // account notes what a view has found.

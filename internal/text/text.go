@@ -16,6 +16,14 @@ func HasBOM(data []byte) bool {
 		bytes.HasPrefix(data, []byte("\xfe\xff"))
 }
 
+// HeadBytes is enough of a file for StartsBinary.
+const HeadBytes = 1 << 10
+
+// StartsBinary reports a NUL near the start of data, where nearly every binary file has one.
+func StartsBinary(data []byte) bool {
+	return !HasBOM(data) && bytes.IndexByte(data[:min(len(data), HeadBytes)], 0) >= 0
+}
+
 // Decode returns data as UTF-8 without its byte-order mark.
 // Data that has none is returned as it is, uncopied.
 func Decode(data []byte) []byte {
