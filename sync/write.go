@@ -70,7 +70,7 @@ func (x *Index) SyncSome(ctx context.Context, v *View) {
 	}
 	// A file costs its bytes, and a fixed part that is far less where only its stamp is due.
 	const perFile, perStamp = 64 << 10, 2 << 10
-	// In a large store, that takes about half as long as the sweep did.
+	// The budget grows with the store, whose sweep a search has already waited for.
 	budget := min(max(256<<10, 8*int64(v.Files)), 1<<20)
 	some, spent := Backlog{listed: v.listed, basis: v.basis}, int64(0)
 	cursor := x.Store.Cursor()
